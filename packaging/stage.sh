@@ -100,7 +100,7 @@ stage() {
   stage_licences
   choose_options demo
   "${gridlock_jvm[@]}" dev.gridlock.app.cli.Completion "$home/completion"
-  { rehearse_commands && { [[ $kind == headless ]] || rehearse_workbench; }; } >target/package.log 2>&1 ||
+  { warm_up_commands && { [[ $kind == headless ]] || warm_up_workbench; }; } >target/package.log 2>&1 ||
     fail "the packaged Gridlock does not run; see target/package.log"
   chmod -R u+w,a+rX,go-w "$home"
 }

@@ -59,14 +59,14 @@ record_cache() {
   "${gridlock_jvm[@]}" "-XX:AOTCacheOutput=$lib/$1.part" "${@:2}" </dev/null && mv "$lib/$1.part" "$lib/$1.aot"
 }
 
-rehearse_commands() {
+warm_up_commands() {
   choose_options demo
-  record_cache classes dev.gridlock.app.cli.Rehearsal
+  record_cache classes dev.gridlock.app.cli.WarmUp
 }
 
 # The workbench has a cache of its own, made by drawing a sample unseen.
-rehearse_workbench() {
+warm_up_workbench() {
   choose_options open
   record_cache workbench dev.gridlock.app.cli.Gridlock open "$home/samples/cudecomp.grid" --grid 512x2 \
-    --gpus-per-node 3 --size 1920x1080 --png "$lib/rehearsal.png" && rm "$lib/rehearsal.png"
+    --gpus-per-node 3 --size 1920x1080 --png "$lib/warm-up.png" && rm "$lib/warm-up.png"
 }

@@ -2,6 +2,7 @@ package dev.gridlock.diagnostics;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gridlock.diagnostics.capture.CaptureManifest;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.input.CitedFile;
 import dev.gridlock.diagnostics.input.Inputs;
@@ -9,7 +10,6 @@ import dev.gridlock.diagnostics.join.Attempts;
 import dev.gridlock.diagnostics.join.Sources;
 import dev.gridlock.diagnostics.log.Excerpts;
 import dev.gridlock.diagnostics.rules.Rules;
-import dev.gridlock.diagnostics.tape.Journal;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
@@ -56,11 +56,11 @@ public final class Diagnosis {
     if (evidence.size() == 0) {
       throw new InputException(nothingRecognised(paths, evidence));
     }
-    evidence.journals().forEach(journal -> journal.gaps().forEach(evidence::skip));
+    evidence.journals().forEach(manifest -> manifest.gaps().forEach(evidence::skip));
     List<Evidence> attempts = Attempts.split(evidence);
     Trace trace = null;
     // Whoever watches a capture asks about the launch that is stuck now.
-    boolean stuck = evidence.journals().stream().anyMatch(Journal::stalled);
+    boolean stuck = evidence.journals().stream().anyMatch(CaptureManifest::stalled);
     for (int number = stuck ? attempts.size() - 1 : 0; number < attempts.size(); number++) {
       if (Thread.currentThread().isInterrupted()) {
         throw new CancellationException();
@@ -115,7 +115,7 @@ public final class Diagnosis {
             brief(evidence.gaps(), more -> Words.count(more, "more file") + " could not be read."));
     // A capture keeps the job's output in any case.
     if (!evidence.foreign().isEmpty()
-        && evidence.tapes().isEmpty()
+        && evidence.captureFiles().isEmpty()
         && evidence.journals().isEmpty()) {
       gaps.add(
           "Nothing of use was found in "

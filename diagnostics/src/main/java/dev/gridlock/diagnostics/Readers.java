@@ -2,12 +2,12 @@ package dev.gridlock.diagnostics;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.gridlock.diagnostics.capture.CaptureFile;
+import dev.gridlock.diagnostics.capture.CaptureManifest;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.input.Inputs;
 import dev.gridlock.diagnostics.log.LogReader;
 import dev.gridlock.diagnostics.recorder.DumpReader;
-import dev.gridlock.diagnostics.tape.Journal;
-import dev.gridlock.diagnostics.tape.Tape;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 
@@ -26,10 +26,10 @@ final class Readers implements Inputs.Reader {
       return;
     }
     int before = into.size();
-    if (Tape.recognises(head)) {
-      into.tapes().add(new Tape(name, content));
-    } else if (Journal.recognises(head)) {
-      into.journals().add(Journal.read(content));
+    if (CaptureFile.recognises(head)) {
+      into.captureFiles().add(new CaptureFile(name, content));
+    } else if (CaptureManifest.recognises(head)) {
+      into.journals().add(CaptureManifest.read(content));
     } else if (DumpReader.recognises(head)) {
       into.dumps().add(dumps.read(name, head, content));
 

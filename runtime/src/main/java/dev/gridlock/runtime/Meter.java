@@ -9,7 +9,7 @@ public interface Meter {
   Meter NONE = (_, _) -> 0;
 
   /// How often to repeat a launch that starts with this call. All members must get the same answer.
-  int rounds(Backend backend, Signature signature);
+  int rounds(BackendKind backend, Signature signature);
 
   /// Hears of each repeated call.
   default void measured(Signature signature, Outcome outcome) {}

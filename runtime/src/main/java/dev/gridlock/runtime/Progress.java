@@ -9,7 +9,7 @@ import java.time.Duration;
 /// @param ended the ranks that have finished or died
 /// @param quiet for how long nothing has happened; at `timeout` the run is taken to hang
 public record Progress(
-    Backend backend,
+    BackendKind backend,
     int ranks,
     RankList waiting,
     RankList ended,

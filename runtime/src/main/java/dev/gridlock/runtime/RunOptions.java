@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 /// @param launcher the `mpirun` or `srun` job of which this process is rank 0, if any
 /// @param checkpoint a file that is kept up to date with the trace so far, if any
 public record RunOptions(
-    Backend backend,
+    BackendKind backend,
     @Nullable Duration timeout,
     @Nullable Path ncclLibrary,
     @Nullable Launcher launcher,
     @Nullable Path checkpoint) {
-  public static final RunOptions DEFAULT = on(Backend.AUTO);
+  public static final RunOptions DEFAULT = on(BackendKind.AUTO);
 
-  public static RunOptions on(Backend backend) {
+  public static RunOptions on(BackendKind backend) {
     return new RunOptions(backend, null, null, null, null);
   }
 
@@ -35,8 +35,8 @@ public record RunOptions(
   }
 
   /// We cannot see into NCCL, so it gets more time, and never less than a second.
-  Duration timeoutOn(Backend chosen) {
-    if (chosen != Backend.NCCL) {
+  Duration timeoutOn(BackendKind chosen) {
+    if (chosen != BackendKind.NCCL) {
       return Objects.requireNonNullElse(timeout, Duration.ofSeconds(1));
     }
     return timeout == null

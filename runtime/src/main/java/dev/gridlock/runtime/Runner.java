@@ -1,14 +1,14 @@
 package dev.gridlock.runtime;
 
-import dev.gridlock.runtime.conduct.Checkpoints;
-import dev.gridlock.runtime.conduct.Conductor;
-import dev.gridlock.runtime.conduct.Ledger;
-import dev.gridlock.runtime.conduct.Watchdog;
 import dev.gridlock.runtime.cuda.CudaTransport;
 import dev.gridlock.runtime.cuda.Stress;
 import dev.gridlock.runtime.data.Check;
+import dev.gridlock.runtime.driver.Checkpoints;
+import dev.gridlock.runtime.driver.RankDriver;
+import dev.gridlock.runtime.driver.RunState;
+import dev.gridlock.runtime.driver.Watchdog;
 import dev.gridlock.runtime.work.Activity;
-import dev.gridlock.runtime.work.Crew;
+import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Workload;
@@ -40,7 +40,7 @@ public final class Runner {
   public static Run run(
       Workload workload, RunOptions options, Consumer<Progress> observer, Meter meter) {
     Run run = execute(workload, suited(options, workload), observer, meter);
-    if (run.backend() != Backend.CUDA || run.interrupted()) {
+    if (run.backend() != BackendKind.CUDA || run.interrupted()) {
       return run;
     }
     // The ranks have left the GPU by now: other load would change what it shows.
@@ -71,8 +71,8 @@ public final class Runner {
       case AUTO ->
           new RunOptions(
               options.launcher() == null && CudaTransport.refusal(workload.ranks()).isEmpty()
-                  ? Backend.CUDA
-                  : Backend.HOST,
+                  ? BackendKind.CUDA
+                  : BackendKind.HOST,
               options.timeout(),
               options.ncclLibrary(),
               options.launcher(),
@@ -85,39 +85,40 @@ public final class Runner {
 
   private static Run execute(
       Workload workload, RunOptions options, Consumer<Progress> observer, Meter meter) {
-    Crews.checkSize(workload.ranks());
+    Backends.checkSize(workload.ranks());
     Activity activity = new Activity();
-    Ledger ledger = new Ledger(workload, activity, meter);
-    // Resources close in reverse, so the threads end before the crew takes their memory away.
-    try (Crew crew = Crews.hire(workload.ranks(), options, activity, ledger);
+    RunState runState = new RunState(workload, activity, meter);
+    // Resources close in reverse, so the threads end before the backend takes their memory away.
+    try (Backend backend = Backends.hire(workload.ranks(), options, activity, runState);
         activity) {
       long start = System.nanoTime();
-      new Conductor(workload, ledger, crew, activity).start();
+      new RankDriver(workload, runState, backend, activity).start();
       boolean interrupted = false;
       try {
-        new Watchdog(ledger, activity, crew.backend(), options.timeoutOn(crew.backend()))
+        new Watchdog(runState, activity, backend.kind(), options.timeoutOn(backend.kind()))
             .watch(
                 options.checkpoint() == null
                     ? observer
-                    : new Checkpoints(ledger, options.checkpoint()).andThen(observer));
+                    : new Checkpoints(runState, options.checkpoint()).andThen(observer));
       } catch (InterruptedException _) {
         interrupted = true;
       }
       Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
-      Trace trace = ledger.finish(crew.backend(), interrupted ? Ending.UNKNOWN : Ending.STOPPED);
+      Trace trace = runState.finish(backend.kind(), interrupted ? Ending.UNKNOWN : Ending.STOPPED);
       return new Run(
           trace,
-          crew.backend(),
-          crew.description(),
-          crew.sharesGpus(),
-          ledger.data(),
+          backend.kind(),
+          backend.description(),
+          backend.sharesGpus(),
+          runState.data(),
           elapsed,
           interrupted,
           List.of());
     } catch (InterruptedException _) {
-      Backend none = options.backend() == Backend.AUTO ? Backend.HOST : options.backend();
+      BackendKind none =
+          options.backend() == BackendKind.AUTO ? BackendKind.HOST : options.backend();
       return new Run(
-          ledger.finish(none, Ending.UNKNOWN),
+          runState.finish(none, Ending.UNKNOWN),
           none,
           "no rank had started",
           false,

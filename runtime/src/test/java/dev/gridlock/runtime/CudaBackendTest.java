@@ -41,8 +41,8 @@ class CudaBackendTest extends InProcessContract {
   }
 
   @Override
-  Backend backend() {
-    return Backend.CUDA;
+  BackendKind backend() {
+    return BackendKind.CUDA;
   }
 
   @Test

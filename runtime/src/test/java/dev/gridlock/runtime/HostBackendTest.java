@@ -21,8 +21,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class HostBackendTest extends InProcessContract {
   @Override
-  Backend backend() {
-    return Backend.HOST;
+  BackendKind backend() {
+    return BackendKind.HOST;
   }
 
   @ParameterizedTest
@@ -60,7 +60,7 @@ class HostBackendTest extends InProcessContract {
   @Test
   void ncclRefusesSignals() {
     Setup setup = Scenarios.sample("signal-litmus.grid", Map.of());
-    assertThatThrownBy(() -> Runner.run(setup, RunOptions.on(Backend.NCCL), _ -> {}))
+    assertThatThrownBy(() -> Runner.run(setup, RunOptions.on(BackendKind.NCCL), _ -> {}))
         .hasMessageContaining("NCCL has no teams, buffers or signals");
   }
 

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /// What the `host` and `cuda` backends must both do.
 @Timeout(300)
 abstract class InProcessContract {
-  abstract Backend backend();
+  abstract BackendKind backend();
 
   Run run(Workload workload) {
     return run(workload, Duration.ofMillis(200));

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Timeout(300)
 class NcclBackendTest {
   private static final RunOptions OPTIONS =
-      RunOptions.on(Backend.NCCL).withTimeout(Duration.ofSeconds(3));
+      RunOptions.on(BackendKind.NCCL).withTimeout(Duration.ofSeconds(3));
 
   @BeforeEach
   void needsAGpuAndNccl() {

@@ -1,6 +1,6 @@
 package dev.gridlock.app.cli;
 
-import dev.gridlock.runtime.Backend;
+import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.RunOptions;
 import dev.gridlock.runtime.cluster.Launcher;
 import dev.gridlock.runtime.cluster.Worker;
@@ -37,7 +37,7 @@ final class BackendOptions {
 
   /// Under a launcher, only rank 0 returns from this. The others serve it until it ends.
   RunOptions resolve() {
-    Backend chosen = Words.parse(Backend.class, "backend", backend);
+    BackendKind chosen = Words.parse(BackendKind.class, "backend", backend);
     Duration patience = timeout == null ? null : Quantities.duration("--timeout", timeout);
     Launcher launcher = Launcher.detect(System.getenv(), rendezvous).orElse(null);
     if (launcher != null && launcher.rank() > 0) {

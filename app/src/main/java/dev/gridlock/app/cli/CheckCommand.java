@@ -101,7 +101,7 @@ final class CheckCommand implements Subcommand {
     console.flush();
     if (html != null) {
       List<String> inputs = described.hosts().stream().map(host -> host.at("").file()).toList();
-      Targets.write(html, inputs, out -> out.write(CheckReport.html(preflight)));
+      OutputTargets.write(html, inputs, out -> out.write(CheckReport.html(preflight)));
     }
     return ExitStatus.of(preflight.report().verdict());
   }

@@ -10,7 +10,7 @@ import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.whatif.Survey;
+import dev.gridlock.views.whatif.SweepGrid;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -109,7 +109,7 @@ final class OpenCommand implements Subcommand {
             overrides(console),
             theme == null ? null : Words.parse(Theme.class, "theme", theme),
             layout.cluster(),
-            byNodes ? Survey.Across.NODES : Survey.Across.GPUS_PER_NODE);
+            byNodes ? SweepGrid.Across.NODES : SweepGrid.Across.GPUS_PER_NODE);
     if (png != null) {
       byte[] picture = launch.png(shot());
       AtomicFile.write(png, out -> out.write(picture));

@@ -72,14 +72,16 @@ final class OutputOptions {
     }
     console.flush();
     if (traceFile != null) {
-      TraceFile.save(answer.trace(), Targets.checked(traceFile, Targets.inputsOf(answer.trace())));
+      TraceFile.save(
+          answer.trace(), OutputTargets.checked(traceFile, OutputTargets.inputsOf(answer.trace())));
     }
     if (html != null) {
-      Targets.write(html, Targets.inputsOf(answer.trace()), out -> out.write(HtmlReport.of(shown)));
+      OutputTargets.write(
+          html, OutputTargets.inputsOf(answer.trace()), out -> out.write(HtmlReport.of(shown)));
     }
     if (perfetto != null) {
-      Targets.write(
-          perfetto, Targets.inputsOf(answer.trace()), out -> PerfettoTrace.write(shown, out));
+      OutputTargets.write(
+          perfetto, OutputTargets.inputsOf(answer.trace()), out -> PerfettoTrace.write(shown, out));
     }
     return ExitStatus.of(answer.report().verdict());
   }

@@ -40,7 +40,9 @@ final class RunCommand implements Subcommand {
     Workload workload = sized(Workloads.of(Source.of(path), layout, console), options.launcher());
     Path save = output.saveFile();
     RunOptions saving =
-        save == null ? options : options.withCheckpoint(Targets.checked(save, inputs(workload)));
+        save == null
+            ? options
+            : options.withCheckpoint(OutputTargets.checked(save, inputs(workload)));
     return Interruptible.run(
         console,
         () -> output.deliver(RunAnswer.of(workload, execute(workload, saving, console)), console));

@@ -88,7 +88,7 @@ final class SweepCommand implements Subcommand {
       report.print(console.out());
     }
     if (html != null) {
-      Targets.write(
+      OutputTargets.write(
           html,
           Stream.concat(Stream.of(path), timings.stream()).map(Path::toString).toList(),
           out -> out.write(report.html()));

@@ -6,9 +6,9 @@ import dev.gridlock.app.report.Terminal;
 import dev.gridlock.app.report.TerminalReport;
 import dev.gridlock.diagnostics.Diagnosis;
 import dev.gridlock.diagnostics.Progress;
-import dev.gridlock.diagnostics.tape.Journal;
-import dev.gridlock.diagnostics.tape.SourceLine;
-import dev.gridlock.diagnostics.tape.Tapes;
+import dev.gridlock.diagnostics.capture.CaptureFolder;
+import dev.gridlock.diagnostics.capture.CaptureManifest;
+import dev.gridlock.diagnostics.capture.SourceLine;
 import dev.gridlock.runtime.capture.CapturedJob;
 import dev.gridlock.runtime.capture.Snapshot;
 import dev.gridlock.simulator.InputException;
@@ -64,7 +64,7 @@ final class Watch {
     Duration pause =
         Duration.ofMillis(
             Math.clamp(timeout.toMillis() / 10, FASTEST_LOOK_MILLIS, SLOWEST_LOOK_MILLIS));
-    Tapes.Pulse last = Tapes.pulse(folder);
+    CaptureFolder.Pulse last = CaptureFolder.pulse(folder);
     long printed = 0;
     long loaded = 0;
     long since = System.nanoTime();
@@ -74,7 +74,7 @@ final class Watch {
       if (status.isPresent()) {
         return conclude(status.getAsInt(), shown);
       }
-      Tapes.Pulse pulse = Tapes.pulse(folder);
+      CaptureFolder.Pulse pulse = CaptureFolder.pulse(folder);
       // A stuck job often keeps printing that it is stuck.
       boolean progressed =
           pulse.progress() != last.progress() || (!pulse.waiting() && job.outputBytes() != printed);
@@ -98,7 +98,7 @@ final class Watch {
                     .map(header -> (long) header.pid())
                     .collect(Collectors.toSet()));
         // Looking takes a while, and a job that has moved meanwhile must not be killed.
-        if (Tapes.pulse(folder).progress() != pulse.progress()
+        if (CaptureFolder.pulse(folder).progress() != pulse.progress()
             || job.await(Duration.ZERO).isPresent()) {
           snapshot.discard();
           continue;
@@ -137,7 +137,7 @@ final class Watch {
   }
 
   private void keepEvidence() {
-    Tapes.freeze(folder);
+    CaptureFolder.freeze(folder);
     job.stopKeepingOutput();
   }
 
@@ -171,13 +171,13 @@ final class Watch {
   }
 
   private void record(@Nullable Integer status) {
-    lines = Tapes.sourceLines(folder, lines);
+    lines = CaptureFolder.sourceLines(folder, lines);
     List<String> all =
         Stream.concat(
                 gaps.stream(),
                 Stream.ofNullable(alarm).flatMap(snapshot -> snapshot.gaps().stream()))
             .toList();
-    attempt(() -> Journal.of(status, alarm != null, interrupted, all, lines).write(folder));
+    attempt(() -> CaptureManifest.of(status, alarm != null, interrupted, all, lines).write(folder));
   }
 
   private @Nullable Answer diagnose(@Nullable Integer status) {
@@ -205,7 +205,7 @@ final class Watch {
       console.flush();
       attempt(
           () ->
-              Targets.write(
+              OutputTargets.write(
                   folder.resolve(Diagnosis.REPORT_FILE),
                   List.of(),
                   out -> {

@@ -5,10 +5,10 @@ import dev.gridlock.app.report.Terminal.Style;
 import dev.gridlock.diagnostics.host.Nic;
 import dev.gridlock.diagnostics.input.NaturalOrder;
 import dev.gridlock.diagnostics.preflight.Export;
-import dev.gridlock.diagnostics.preflight.Facts;
+import dev.gridlock.diagnostics.preflight.HostComparison;
 import dev.gridlock.diagnostics.preflight.Prediction;
 import dev.gridlock.diagnostics.preflight.Preflight;
-import dev.gridlock.diagnostics.rules.Sides;
+import dev.gridlock.diagnostics.rules.ValueGroups;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Report;
 import java.util.ArrayList;
@@ -40,15 +40,16 @@ public final class CheckReport {
 
   /// What NCCL will use, the main facts, and whatever else differs.
   private static void table(Preflight preflight, Terminal out) {
-    Facts facts = Facts.of(preflight, 1, MAX_GROUPS);
+    HostComparison facts = HostComparison.of(preflight, 1, MAX_GROUPS);
     List<List<String>> rows = new ArrayList<>();
-    for (Facts.Row row : facts.rows()) {
+    for (HostComparison.Row row : facts.rows()) {
       boolean minor =
-          row.section() == Facts.Section.RDMA_PORTS
-              || (row.section() == Facts.Section.INTERFACES && preflight.hosts().size() > 1);
+          row.section() == HostComparison.Section.RDMA_PORTS
+              || (row.section() == HostComparison.Section.INTERFACES
+                  && preflight.hosts().size() > 1);
       if (row.differs() || !minor) {
         String label =
-            row.section() == Facts.Section.NCCL_WILL_USE
+            row.section() == HostComparison.Section.NCCL_WILL_USE
                 ? "NCCL's " + row.label().toLowerCase(Locale.ROOT)
                 : row.label();
         for (String value : values(facts, row)) {
@@ -70,7 +71,7 @@ public final class CheckReport {
   }
 
   /// Each value of a row with the hosts that have it, the commonest first.
-  private static List<String> values(Facts facts, Facts.Row row) {
+  private static List<String> values(HostComparison facts, HostComparison.Row row) {
     Map<String, List<String>> hosts = new LinkedHashMap<>();
     for (int column = 0; column < row.cells().size(); column++) {
       hosts
@@ -87,7 +88,7 @@ public final class CheckReport {
                         + (hosts.size() == 1
                             ? ""
                             : "  ("
-                                + Sides.on(
+                                + ValueGroups.on(
                                         value.getValue().stream()
                                             .sorted(NaturalOrder::compare)
                                             .toList())
@@ -99,16 +100,18 @@ public final class CheckReport {
         .toList();
   }
 
-  private static List<String> headings(Facts facts) {
-    return Stream.concat(Stream.of(""), facts.columns().stream().map(Facts.Column::title)).toList();
+  private static List<String> headings(HostComparison facts) {
+    return Stream.concat(Stream.of(""), facts.columns().stream().map(HostComparison.Column::title))
+        .toList();
   }
 
-  private static List<String> cells(String label, Facts.Row row) {
+  private static List<String> cells(String label, HostComparison.Row row) {
     Stream<String> cells =
         row.cells().stream()
             .map(
                 cell ->
-                    cell.text() + (row.differs() && cell.mark() != Facts.Mark.USUAL ? " *" : ""));
+                    cell.text()
+                        + (row.differs() && cell.mark() != HostComparison.Mark.USUAL ? " *" : ""));
     return Stream.concat(Stream.of(label), cells).toList();
   }
 
@@ -135,7 +138,7 @@ public final class CheckReport {
   public static String html(Preflight preflight) {
     Report report = preflight.report();
     Page page = HtmlReport.opening(report, preflight.title(), preflight.conclusion());
-    Facts facts = Facts.of(preflight, PAGE_COLUMNS / 4, PAGE_COLUMNS);
+    HostComparison facts = HostComparison.of(preflight, PAGE_COLUMNS / 4, PAGE_COLUMNS);
     List<List<String>> rows = new ArrayList<>(List.of(headings(facts)));
     facts.rows().forEach(row -> rows.add(cells(row.section() + ": " + row.label(), row)));
     return page.element("h2", "The hosts side by side")
@@ -146,8 +149,8 @@ public final class CheckReport {
         .finish();
   }
 
-  private static String style(Facts.Row row) {
-    if (row.cells().stream().anyMatch(cell -> cell.mark() == Facts.Mark.FAULT)) {
+  private static String style(HostComparison.Row row) {
+    if (row.cells().stream().anyMatch(cell -> cell.mark() == HostComparison.Mark.FAULT)) {
       return "bad";
     }
     return row.differs() ? "inconclusive" : "";

@@ -7,12 +7,12 @@ import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.Note;
 import dev.gridlock.simulator.report.RankGroup;
 import dev.gridlock.simulator.report.Report;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Decisions;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Roster;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -69,10 +69,10 @@ record Rewriting(UnaryOperator<String> text, UnaryOperator<String> path) {
         path.apply(at.file()), at.line(), at.column(), at.length(), text.apply(at.excerpt()));
   }
 
-  private Site site(Site site) {
-    Site copy = null;
-    for (Site frame : site.frames().reversed()) {
-      copy = new Site(text.apply(frame.function()), location(frame.location()), copy);
+  private CallSite site(CallSite site) {
+    CallSite copy = null;
+    for (CallSite frame : site.frames().reversed()) {
+      copy = new CallSite(text.apply(frame.function()), location(frame.location()), copy);
     }
     return requireNonNull(copy);
   }

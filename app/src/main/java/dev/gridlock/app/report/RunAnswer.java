@@ -2,7 +2,7 @@ package dev.gridlock.app.report;
 
 import dev.gridlock.diagnostics.Diagnosis;
 import dev.gridlock.runtime.Agreement;
-import dev.gridlock.runtime.Backend;
+import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.Run;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
@@ -103,7 +103,7 @@ public final class RunAnswer {
   }
 
   static boolean takesTurns(Run run) {
-    return run.sharedGpus() && run.backend() == Backend.NCCL;
+    return run.sharedGpus() && run.backend() == BackendKind.NCCL;
   }
 
   static Map<String, Object> json(Run run) {

@@ -1,6 +1,6 @@
 package dev.gridlock.app.report;
 
-import dev.gridlock.runtime.Backend;
+import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.Run;
 import dev.gridlock.runtime.cuda.Stress;
 import dev.gridlock.simulator.Words;
@@ -24,7 +24,7 @@ final class StressRemarks {
     if (run.trace().hasAccesses()) {
       remarks.add(
           "The ranks waited for their signals on the host. Whether a read can be stale comes from the memory model"
-              + (run.backend() != Backend.CUDA
+              + (run.backend() != BackendKind.CUDA
                   ? "; `--backend cuda` also tries each signal and wait on a GPU."
                   : run.stress().isEmpty()
                       ? ". No signal hands data to another block, so none was tried on the GPU."

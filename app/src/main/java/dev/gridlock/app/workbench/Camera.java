@@ -1,11 +1,11 @@
 package dev.gridlock.app.workbench;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Document;
 import dev.gridlock.app.workbench.document.Overrides;
 import dev.gridlock.app.workbench.document.Problem;
 import dev.gridlock.app.workbench.document.Settings;
-import dev.gridlock.app.workbench.document.Standpoint;
+import dev.gridlock.app.workbench.document.ViewState;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.trace.Location;
@@ -42,7 +42,7 @@ final class Camera {
     try {
       Toolkit.run(
           () -> {
-            launch.open(workbench.desk());
+            launch.open(workbench.workspace());
             // The headless screen is small, so the content lies beyond a token window.
             Region content = (Region) stage.getScene().getRoot();
             stage.getScene().setRoot(new Group());
@@ -52,7 +52,8 @@ final class Camera {
             stage.show();
           });
       Toolkit.settle(workbench);
-      Toolkit.run(() -> workbench.desk().withActive(document -> requireResult(document, shot)));
+      Toolkit.run(
+          () -> workbench.workspace().withActive(document -> requireResult(document, shot)));
       if (shot.baseline() != null) {
         compare(workbench, shot.baseline());
       }
@@ -88,25 +89,25 @@ final class Camera {
 
   private static void compare(Workbench workbench, Path path) {
     Document baseline = Toolkit.call(() -> Document.open(List.of(path), Overrides.NONE));
-    Toolkit.run(() -> workbench.desk().documents().add(baseline));
+    Toolkit.run(() -> workbench.workspace().documents().add(baseline));
     Toolkit.settle(workbench);
     Toolkit.run(
         () -> {
           var side =
               new ComparisonPicture.Side(
                   baseline.title().getValue(), requireResult(baseline).playback());
-          workbench.desk().withActive(document -> document.baseline().set(side));
+          workbench.workspace().withActive(document -> document.baseline().set(side));
         });
   }
 
   private static void pose(Workbench workbench, Scene scene, Shot shot) {
-    Desk desk = workbench.desk();
+    Workspace workspace = workbench.workspace();
     Integer step = shot.step();
     Integer rank = shot.rank();
     if (step != null) {
-      desk.pick(new Seek(step));
+      workspace.pick(new Seek(step));
     }
-    Standpoint here = desk.standpoint().getValue();
+    ViewState here = workspace.viewState().getValue();
     if (rank != null && here != null) {
       if (rank < 0 || rank >= here.playback().ranks()) {
         throw new InputException(
@@ -115,7 +116,7 @@ final class Camera {
                 + " in a job of "
                 + Words.count(here.playback().ranks(), "rank"));
       }
-      desk.pick(here.moment().select(rank));
+      workspace.pick(here.moment().select(rank));
     }
     shot.fronts().forEach(view -> workbench.dock().reveal(view, false));
     scene.getRoot().requestFocus();
@@ -140,8 +141,8 @@ final class Camera {
     }
   }
 
-  private static Standpoint requireResult(Document document) {
-    Standpoint here = document.standpoint().getValue();
+  private static ViewState requireResult(Document document) {
+    ViewState here = document.viewState().getValue();
     Problem problem = document.problem().getValue();
     if (here == null) {
       Location at = problem == null ? null : problem.at();

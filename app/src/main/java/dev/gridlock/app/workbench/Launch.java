@@ -1,13 +1,13 @@
 package dev.gridlock.app.workbench;
 
-import dev.gridlock.app.workbench.document.Desk;
+import dev.gridlock.app.workbench.document.OpenedContent;
 import dev.gridlock.app.workbench.document.Overrides;
-import dev.gridlock.app.workbench.document.Reading;
 import dev.gridlock.app.workbench.document.Settings;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.shell.Logo;
 import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.whatif.Survey;
+import dev.gridlock.views.whatif.SweepGrid;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +26,7 @@ public record Launch(
     Overrides overrides,
     @Nullable Theme theme,
     Cluster cluster,
-    Survey.Across across) {
+    SweepGrid.Across across) {
   /// Returns when the user closes the window.
   public void window() {
     Toolkit.start(false);
@@ -36,7 +36,7 @@ public record Launch(
           Stage stage = new Stage();
           Workbench workbench = workbench(stage, Settings.ofUser());
           workbench.recover();
-          open(workbench.desk());
+          open(workbench.workspace());
           stage
               .showingProperty()
               .subscribe(
@@ -80,7 +80,7 @@ public record Launch(
     patience.setOnFinished(_ -> stage.show());
     patience.play();
     workbench
-        .desk()
+        .workspace()
         .status()
         .subscribe(
             status -> {
@@ -91,7 +91,7 @@ public record Launch(
             });
   }
 
-  void open(Desk desk) {
-    Reading.group(paths).forEach(group -> desk.open(group, overrides));
+  void open(Workspace workspace) {
+    OpenedContent.group(paths).forEach(group -> workspace.open(group, overrides));
   }
 }

@@ -1,8 +1,8 @@
 package dev.gridlock.app.workbench;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Document;
 import dev.gridlock.app.workbench.document.Overrides;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.panes.Panes;
 import dev.gridlock.app.workbench.panes.View;
 import dev.gridlock.app.workbench.shell.Dock;
@@ -27,7 +27,7 @@ final class Menus {
   private record Group(String title, List<List<Command>> sections) {}
 
   private final Workbench workbench;
-  private final Desk desk;
+  private final Workspace workspace;
   private final Dock dock;
   private final Command run;
   private final Command resetLayout;
@@ -38,7 +38,7 @@ final class Menus {
 
   Menus(Workbench workbench, FileCommands files, ReplayCommands replay) {
     this.workbench = workbench;
-    desk = workbench.desk();
+    workspace = workbench.workspace();
     dock = workbench.dock();
     choices = new PaletteChoices(workbench);
     palette = Command.of("Find a command…", "Shortcut+K", () -> choices.open(commands()));
@@ -46,13 +46,13 @@ final class Menus {
         scripted(
             "Run for real, on the best backend",
             "Shortcut+R",
-            () -> desk.withActive(Document::run));
+            () -> workspace.withActive(Document::run));
     resetLayout =
         scripted(
             "Use the scenario's own layout and parameters",
             "",
             () ->
-                Optional.ofNullable(desk.script().getValue())
+                Optional.ofNullable(workspace.script().getValue())
                     .ifPresent(script -> script.override(_ -> Overrides.NONE)));
     theme =
         Command.of(
@@ -136,8 +136,8 @@ final class Menus {
                 Command.of(
                         "Cancel the work under way",
                         "Shortcut+Period",
-                        () -> desk.withActive(Document::cancel))
-                    .needing(desk.status()))));
+                        () -> workspace.withActive(Document::cancel))
+                    .needing(workspace.status()))));
   }
 
   private Group replay(ReplayCommands replay) {
@@ -171,8 +171,8 @@ final class Menus {
                 dock.command("Move this pane to the next group", "Shortcut+Shift+M", dock::moveOn),
                 dock.command("Reset the panes", "", workbench::resetPanes)),
             List.of(
-                Command.of("Next document", "Shortcut+Page Down", () -> desk.cycle(1)),
-                Command.of("Previous document", "Shortcut+Page Up", () -> desk.cycle(-1)),
+                Command.of("Next document", "Shortcut+Page Down", () -> workspace.cycle(1)),
+                Command.of("Previous document", "Shortcut+Page Up", () -> workspace.cycle(-1)),
                 theme)));
   }
 
@@ -182,7 +182,7 @@ final class Menus {
         List.of(
             List.of(
                 palette,
-                Command.of("Welcome page", "", () -> desk.active().set(null)),
+                Command.of("Welcome page", "", () -> workspace.active().set(null)),
                 Command.of(
                     "Keys and mouse", "F1", () -> KeyHelp.open(workbench.overlay(), commands())))));
   }
@@ -194,6 +194,6 @@ final class Menus {
   }
 
   private Command scripted(String title, String keys, Runnable action) {
-    return Command.of(title, keys, action).needing(desk.script());
+    return Command.of(title, keys, action).needing(workspace.script());
   }
 }

@@ -1,7 +1,7 @@
 package dev.gridlock.app.workbench;
 
-import dev.gridlock.app.workbench.document.Desk;
-import dev.gridlock.app.workbench.document.Standpoint;
+import dev.gridlock.app.workbench.document.ViewState;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.panes.Baselines;
 import dev.gridlock.app.workbench.panes.View;
 import dev.gridlock.app.workbench.shell.CommandPalette;
@@ -19,12 +19,12 @@ import javafx.geometry.Orientation;
 /// What the command palette offers beyond the menus.
 final class PaletteChoices {
   private final Workbench workbench;
-  private final Desk desk;
+  private final Workspace workspace;
   private final Dock dock;
 
   PaletteChoices(Workbench workbench) {
     this.workbench = workbench;
-    desk = workbench.desk();
+    workspace = workbench.workspace();
     dock = workbench.dock();
   }
 
@@ -35,9 +35,11 @@ final class PaletteChoices {
             .map(
                 sample ->
                     Command.of(
-                        "Open the sample " + sample.name(), "", () -> desk.open(sample.path())));
+                        "Open the sample " + sample.name(),
+                        "",
+                        () -> workspace.open(sample.path())));
     Stream<Command> comparisons =
-        Baselines.choices(desk).stream()
+        Baselines.choices(workspace).stream()
             .map(
                 choice ->
                     dock.command(
@@ -66,28 +68,30 @@ final class PaletteChoices {
 
   Stream<Command> recent(String verb) {
     return workbench.settings().recent().stream()
-        .map(path -> Command.of(verb + path, "", () -> desk.open(path)));
+        .map(path -> Command.of(verb + path, "", () -> workspace.open(path)));
   }
 
   /// A number is taken for a rank or a step, and a path for something to open.
   private List<Command> suggestions(String typed) {
     List<Command> suggestions = new ArrayList<>();
-    Standpoint here = desk.standpoint().getValue();
+    ViewState here = workspace.viewState().getValue();
     if (here != null && typed.matches("\\d{1,9}")) {
       int number = Integer.parseInt(typed);
       if (number < here.playback().ranks()) {
         suggestions.add(
-            Command.of("Select rank " + number, "", () -> desk.pick(here.moment().select(number))));
+            Command.of(
+                "Select rank " + number, "", () -> workspace.pick(here.moment().select(number))));
       }
       if (number <= here.playback().lastStep()) {
-        suggestions.add(Command.of("Go to step " + number, "", () -> desk.pick(new Seek(number))));
+        suggestions.add(
+            Command.of("Go to step " + number, "", () -> workspace.pick(new Seek(number))));
       }
     }
     File file =
         new File(
             typed.startsWith("~/") ? System.getProperty("user.home") + typed.substring(1) : typed);
     if (file.exists() && (typed.contains("/") || typed.contains("."))) {
-      suggestions.add(Command.of("Open " + typed, "", () -> desk.open(file.toPath())));
+      suggestions.add(Command.of("Open " + typed, "", () -> workspace.open(file.toPath())));
     }
     return suggestions;
   }

@@ -1,9 +1,9 @@
 package dev.gridlock.app.workbench;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Document;
 import dev.gridlock.app.workbench.document.Player;
 import dev.gridlock.app.workbench.document.Settings;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.panes.Panes;
 import dev.gridlock.app.workbench.panes.View;
 import dev.gridlock.app.workbench.shell.Arrangement;
@@ -44,7 +44,7 @@ import javafx.stage.Stage;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
-/// The window. It only puts the parts together; they talk to each other through the [Desk].
+/// The window. It only puts the parts together; they talk to each other through the [Workspace].
 public final class Workbench {
   private static final String ARRANGEMENT = "dock";
   private static final double WIDE = 1500;
@@ -53,13 +53,13 @@ public final class Workbench {
   private final Settings settings;
   private final Overlay overlay = new Overlay();
   private final ObjectProperty<Theme> theme;
-  private final Desk desk;
+  private final Workspace workspace;
   private final Dock dock;
   private final Panes panes;
   private final FileCommands files;
   private final BorderPane frame = new BorderPane();
   private final LayoutBar layoutBar;
-  private final Node workspace;
+  private final Node workArea;
   private final Node loading;
   private final ReplayCommands replay;
   private final Set<Document> introduced = Collections.newSetFromMap(new WeakHashMap<>());
@@ -73,26 +73,27 @@ public final class Workbench {
     theme =
         new SimpleObjectProperty<>(
             settings.get("theme", "").equals(Theme.LIGHT.name()) ? Theme.LIGHT : Theme.DARK);
-    desk =
-        new Desk(
+    workspace =
+        new Workspace(
             settings, reason -> overlay.tell("Unsaved edits are not safe from a crash", reason));
-    panes = new Panes(desk, theme, view -> dock().reveal(view, false));
+    panes = new Panes(workspace, theme, view -> dock().reveal(view, false));
     dock = new Dock(panes::get);
-    files = new FileCommands(desk, overlay);
-    Player player = new Player(desk);
-    replay = ReplayCommands.of(desk, player);
+    files = new FileCommands(workspace, overlay);
+    Player player = new Player(workspace);
+    replay = ReplayCommands.of(workspace, player);
     Menus menus = new Menus(this, files, replay);
-    layoutBar = new LayoutBar(desk, menus.resetLayout(), menus.run());
-    loading = new LoadingPage(desk, files.reload(), files.close());
+    layoutBar = new LayoutBar(workspace, menus.resetLayout(), menus.run());
+    loading = new LoadingPage(workspace, files.reload(), files.close());
     Label account = Controls.paragraph("", "account");
     account.setId("account");
-    account.textProperty().bind(desk.active().flatMap(Document::account).orElse(""));
+    account.textProperty().bind(workspace.active().flatMap(Document::account).orElse(""));
     account.textProperty().subscribe(text -> Controls.show(account, !text.isEmpty()));
     VBox head =
-        new VBox(layoutBar, new VerdictBanner(desk, replay.toDivergence(), panes::cite), account);
-    ReplayBar foot = new ReplayBar(desk, player, replay);
-    foot.getChildren().add(new ProgressStrip(desk));
-    workspace = new BorderPane(dock, head, null, foot, null);
+        new VBox(
+            layoutBar, new VerdictBanner(workspace, replay.toDivergence(), panes::cite), account);
+    ReplayBar foot = new ReplayBar(workspace, player, replay);
+    foot.getChildren().add(new ProgressStrip(workspace));
+    workArea = new BorderPane(dock, head, null, foot, null);
     frame.setTop(titleBar(menus));
 
     Scene scene =
@@ -109,7 +110,8 @@ public final class Workbench {
     stage
         .titleProperty()
         .bind(
-            desk.active()
+            workspace
+                .active()
                 .flatMap(Document::title)
                 .map(name -> name + " – Gridlock")
                 .orElse("Gridlock"));
@@ -119,14 +121,14 @@ public final class Workbench {
           quit();
         });
     stage.setOnHidden(_ -> shutDown());
-    Stream.of(desk.active(), desk.script(), desk.playback(), desk.hosts())
+    Stream.of(workspace.active(), workspace.script(), workspace.playback(), workspace.hosts())
         .forEach(value -> value.addListener((_, _, _) -> turnPage()));
     stage.setOnShowing(_ -> turnPage());
-    desk.playback().subscribe(this::introduce);
+    workspace.playback().subscribe(this::introduce);
   }
 
-  public Desk desk() {
-    return desk;
+  public Workspace workspace() {
+    return workspace;
   }
 
   public Dock dock() {
@@ -143,13 +145,13 @@ public final class Workbench {
 
   /// Whether a result is still to come.
   public boolean isBusy() {
-    return desk.documents().stream().anyMatch(document -> document.job().isBusy())
+    return workspace.documents().stream().anyMatch(document -> document.job().isBusy())
         || panes.isBusy();
   }
 
   /// Reopens whatever a crash left unsaved, and says so.
   public void recover() {
-    int count = desk.recover();
+    int count = workspace.recover();
     if (count > 0) {
       overlay.tell(
           "Unsaved edits were recovered",
@@ -199,7 +201,7 @@ public final class Workbench {
         "title-bar",
         new Logo(16),
         menus.bar(),
-        new DocumentTabs(desk, files::close),
+        new DocumentTabs(workspace, files::close),
         Controls.spring(),
         search,
         shade);
@@ -207,22 +209,22 @@ public final class Workbench {
 
   /// Shows the welcome page, a document that is being read, hosts side by side, or the panes.
   private void turnPage() {
-    Document document = desk.active().get();
+    Document document = workspace.active().get();
     if (document == null) {
-      welcome = welcome == null ? new WelcomePage(desk, settings, files) : welcome;
+      welcome = welcome == null ? new WelcomePage(workspace, settings, files) : welcome;
       frame.setCenter(welcome);
       return;
     }
     if (document.hosts().getValue() != null) {
       if (hosts == null) {
-        Node banner = new VerdictBanner(desk, replay.toDivergence(), panes::cite);
+        Node banner = new VerdictBanner(workspace, replay.toDivergence(), panes::cite);
         hosts = new BorderPane(panes.hostsPage(), banner, null, null, null);
       }
       frame.setCenter(hosts);
       return;
     }
     boolean scripted = document.script().getValue() != null;
-    if (!scripted && document.standpoint().getValue() == null) {
+    if (!scripted && document.viewState().getValue() == null) {
       frame.setCenter(loading);
       return;
     }
@@ -231,15 +233,15 @@ public final class Workbench {
         && !dock.isInFront(scripted ? View.EDITOR : View.EVIDENCE)) {
       dock.reveal(scripted ? View.EDITOR : View.EVIDENCE, false);
     }
-    if (!workspace.equals(frame.getCenter())) {
-      frame.setCenter(workspace);
+    if (!workArea.equals(frame.getCenter())) {
+      frame.setCenter(workArea);
       dock.cycle(0);
     }
   }
 
   /// A document's first result brings forward the pane that shows its fault, if only one does.
   private void introduce(@Nullable Playback playback) {
-    if (playback == null || !introduced.add(desk.active().get())) {
+    if (playback == null || !introduced.add(workspace.active().get())) {
       return;
     }
     TeamSlots slots = playback.trace().teamSlots();
@@ -267,7 +269,7 @@ public final class Workbench {
   }
 
   private void shutDown() {
-    desk.shutDown();
+    workspace.shutDown();
     dock.arrangement().store(settings, ARRANGEMENT);
     if (!stage.isMaximized()) {
       settings.set("width", stage.getScene().getWidth());

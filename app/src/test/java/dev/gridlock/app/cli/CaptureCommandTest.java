@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.gridlock.diagnostics.tape.Tapes;
+import dev.gridlock.diagnostics.capture.CaptureFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -206,9 +206,9 @@ class CaptureCommandTest {
 
     assertThat(report.get("notes").toString()).as(report.toString()).contains("MPI buffered");
     assertThat(report.get("gaps").toString()).contains("2 attempts");
-    assertThat(Tapes.in(folder.resolve("run")))
+    assertThat(CaptureFolder.in(folder.resolve("run")))
         .hasSize(4)
-        .allMatch(tape -> tape.toFile().length() <= 400 * 512);
+        .allMatch(captureFile -> captureFile.toFile().length() <= 400 * 512);
   }
 
   @Test

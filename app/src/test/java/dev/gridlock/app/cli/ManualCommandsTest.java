@@ -37,7 +37,7 @@ class ManualCommandsTest {
           "run1",
           Invocation.ROOT
               .resolve(
-                  "diagnostics/src/test/resources/dev/gridlock/diagnostics/tape/version-1.tar.gz")
+                  "diagnostics/src/test/resources/dev/gridlock/diagnostics/capture/version-1.tar.gz")
               .toString(),
           "cuda",
           "host",

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.gridlock.diagnostics.tape.Header;
-import dev.gridlock.diagnostics.tape.Journal;
-import dev.gridlock.diagnostics.tape.Tapes;
+import dev.gridlock.diagnostics.capture.CaptureFolder;
+import dev.gridlock.diagnostics.capture.CaptureHeader;
+import dev.gridlock.diagnostics.capture.CaptureManifest;
 import dev.gridlock.runtime.capture.JobSettings;
 import dev.gridlock.runtime.capture.RecordingLibrary;
 import java.nio.file.Files;
@@ -86,24 +86,24 @@ final class Mpi {
     try {
       for (int look = 0; !job.waitFor(Duration.ofMillis(100)); look++) {
         assertThat(look).as("it neither ends nor is found to hang").isLessThan(900);
-        List<Header> headers = Tapes.pulse(folder).headers();
+        List<CaptureHeader> headers = CaptureFolder.pulse(folder).headers();
         if (hangs
             && !headers.isEmpty()
             && headers.size() == headers.getFirst().size()
             && headers.stream()
                 .allMatch(
                     header ->
-                        header.has(Header.Trait.USES_MPI)
+                        header.has(CaptureHeader.Trait.USES_MPI)
                             && header.calls() > 1
                             && (header.quiet() > header.timeout()
-                                || header.has(Header.Trait.EXITED)))) {
+                                || header.has(CaptureHeader.Trait.EXITED)))) {
           return Invocation.of("diagnose --json", folder).json();
         }
       }
-      Journal.of(job.exitValue(), false, false, List.of(), List.of()).write(folder);
+      CaptureManifest.of(job.exitValue(), false, false, List.of(), List.of()).write(folder);
       return Invocation.of("diagnose --json", folder).json();
     } finally {
-      Tapes.freeze(folder);
+      CaptureFolder.freeze(folder);
       // The launcher removes its shared memory when it loses its ranks.
       job.descendants().forEach(ProcessHandle::destroyForcibly);
       job.destroy();

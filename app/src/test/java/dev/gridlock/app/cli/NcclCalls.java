@@ -59,7 +59,7 @@ record NcclCalls(List<String> communicators, List<List<String>> calls) {
     RankList members = used.members();
     int seat = members.indexOf(calls.rank(call));
     Map<Integer, Signature> senders = new HashMap<>();
-    IntStream.of(matching.calls(matching.meetingOf(call)))
+    IntStream.of(matching.calls(matching.matchOf(call)))
         .forEach(other -> senders.put(calls.rank(other), calls.signature(other)));
     return Stream.concat(
         members.stream()

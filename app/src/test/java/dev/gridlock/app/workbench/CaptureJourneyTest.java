@@ -2,7 +2,7 @@ package dev.gridlock.app.workbench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gridlock.diagnostics.tape.Journal;
+import dev.gridlock.diagnostics.capture.CaptureManifest;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -14,13 +14,13 @@ class CaptureJourneyTest {
   @Timeout(60)
   void aCaptureIsFollowedUntilItsJobHasEnded(@TempDir Path settings, @TempDir Path folder)
       throws InterruptedException {
-    Journal.NONE.write(folder);
+    CaptureManifest.NONE.write(folder);
     try (Session session = new Session(settings)) {
       session.open(folder);
       assertThat(session.verdict()).isEqualTo("INCONCLUSIVE");
 
       while (!session.settle().verdict().equals("HEALTHY")) {
-        Journal.of(0, false, false, List.of(), List.of()).write(folder);
+        CaptureManifest.of(0, false, false, List.of(), List.of()).write(folder);
         Thread.sleep(100);
       }
     }

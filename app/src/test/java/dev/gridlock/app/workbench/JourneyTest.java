@@ -270,7 +270,7 @@ class JourneyTest {
         Files.writeString(
             folder.resolve("long.grid"),
             "layout(grid=\"2000x2000\")\nfor i in range(9):\n    world.barrier()\n");
-    Toolkit.run(() -> ui.workbench.desk().open(file));
+    Toolkit.run(() -> ui.workbench.workspace().open(file));
     while (!ui.shows(".replay-bar > .progress-strip")) {
       ui.robot.sleep(20);
     }

@@ -9,7 +9,7 @@ import dev.gridlock.app.workbench.panes.View;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.whatif.Survey;
+import dev.gridlock.views.whatif.SweepGrid;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -34,7 +34,7 @@ class LaunchTest {
         new ByteArrayInputStream(
             Camera.take(
                 new Launch(
-                    List.of(path), Overrides.NONE, theme, Cluster.GENERIC, Survey.Across.NODES),
+                    List.of(path), Overrides.NONE, theme, Cluster.GENERIC, SweepGrid.Across.NODES),
                 shot)));
   }
 

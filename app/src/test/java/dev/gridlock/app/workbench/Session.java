@@ -3,7 +3,7 @@ package dev.gridlock.app.workbench;
 import static java.util.stream.Collectors.joining;
 
 import dev.gridlock.app.workbench.document.Settings;
-import dev.gridlock.app.workbench.document.Standpoint;
+import dev.gridlock.app.workbench.document.ViewState;
 import dev.gridlock.app.workbench.panes.View;
 import dev.gridlock.views.fx.PictureView;
 import dev.gridlock.views.paint.Spot;
@@ -63,7 +63,7 @@ final class Session implements AutoCloseable {
   }
 
   Session open(Path path) {
-    Toolkit.run(() -> workbench.desk().open(path));
+    Toolkit.run(() -> workbench.workspace().open(path));
     return settle();
   }
 
@@ -119,8 +119,8 @@ final class Session implements AutoCloseable {
     return text("#verdict");
   }
 
-  Standpoint here() {
-    return Toolkit.call(() -> workbench.desk().standpoint().getValue());
+  ViewState here() {
+    return Toolkit.call(() -> workbench.workspace().viewState().getValue());
   }
 
   /// Clicks the first point of a picture whose tip starts so.

@@ -1,19 +1,19 @@
 package dev.gridlock.diagnostics.evidence;
 
-import dev.gridlock.diagnostics.tape.Journal;
-import dev.gridlock.diagnostics.tape.Tape;
+import dev.gridlock.diagnostics.capture.CaptureFile;
+import dev.gridlock.diagnostics.capture.CaptureManifest;
 import java.util.ArrayList;
 import java.util.List;
 
 /// What was found in one file, in all files, or in those of one attempt at a job.
 public record Evidence(
     List<NcclProcess> processes,
-    List<Remark> remarks,
+    List<Fact> facts,
     List<WatchdogReport> watchdogs,
     List<RasReport> ras,
     List<Dump> dumps,
-    List<Tape> tapes,
-    List<Journal> journals,
+    List<CaptureFile> captureFiles,
+    List<CaptureManifest> journals,
     List<String> foreign,
     List<String> gaps) {
 
@@ -37,11 +37,11 @@ public record Evidence(
 
   public void addAll(Evidence other) {
     processes.addAll(other.processes);
-    remarks.addAll(other.remarks);
+    facts.addAll(other.facts);
     watchdogs.addAll(other.watchdogs);
     ras.addAll(other.ras);
     dumps.addAll(other.dumps);
-    tapes.addAll(other.tapes);
+    captureFiles.addAll(other.captureFiles);
     journals.addAll(other.journals);
     foreign.addAll(other.foreign);
     gaps.addAll(other.gaps);
@@ -50,19 +50,19 @@ public record Evidence(
   /// How many things were recognised.
   public int size() {
     return processes.size()
-        + remarks.size()
+        + facts.size()
         + watchdogs.size()
         + ras.size()
         + dumps.size()
-        + tapes.size()
+        + captureFiles.size()
         + journals.size();
   }
 
-  public List<Remark> remarks(Sign sign) {
-    return remarks.stream().filter(remark -> remark.is(sign)).toList();
+  public List<Fact> facts(FactType sign) {
+    return facts.stream().filter(fact -> fact.is(sign)).toList();
   }
 
-  public boolean has(Sign sign) {
-    return remarks.stream().anyMatch(remark -> remark.is(sign));
+  public boolean has(FactType sign) {
+    return facts.stream().anyMatch(fact -> fact.is(sign));
   }
 }

@@ -1,7 +1,7 @@
 package dev.gridlock.diagnostics.evidence;
 
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Location;
-import dev.gridlock.simulator.trace.Site;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,15 +12,15 @@ public final class Frames {
 
   private Frames() {}
 
-  public static Site frame(String function, String file, int line) {
-    return new Site(function, Location.of(file, Math.max(0, line)), null);
+  public static CallSite frame(String function, String file, int line) {
+    return new CallSite(function, Location.of(file, Math.max(0, line)), null);
   }
 
   /// Links frames, given innermost first.
-  public static @Nullable Site link(List<Site> frames) {
-    Site stack = null;
-    for (Site frame : frames.subList(0, Math.min(MAX_DEPTH, frames.size())).reversed()) {
-      stack = new Site(frame.function(), frame.location(), stack);
+  public static @Nullable CallSite link(List<CallSite> frames) {
+    CallSite stack = null;
+    for (CallSite frame : frames.subList(0, Math.min(MAX_DEPTH, frames.size())).reversed()) {
+      stack = new CallSite(frame.function(), frame.location(), stack);
     }
     return stack;
   }

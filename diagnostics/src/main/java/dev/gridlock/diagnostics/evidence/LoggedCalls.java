@@ -1,8 +1,8 @@
 package dev.gridlock.diagnostics.evidence;
 
 import dev.gridlock.simulator.trace.IntColumn;
+import dev.gridlock.simulator.trace.InternTable;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Table;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 
 /// The collectives, sends and receives that one process logged, in columns.
@@ -10,7 +10,7 @@ public final class LoggedCalls {
   private static final int STREAM_BITS = 8;
   private static final int MAX_STREAM = (1 << STREAM_BITS) - 1;
 
-  private final Table<Signature> signatureTable;
+  private final InternTable<Signature> signatureTable;
   private final Long2IntOpenHashMap streamNumbers = new Long2IntOpenHashMap(2);
   private final IntColumn places = new IntColumn();
   private final IntColumn signatures = new IntColumn();
@@ -20,7 +20,7 @@ public final class LoggedCalls {
   private int lane;
   private int size;
 
-  LoggedCalls(Table<Signature> signatureTable) {
+  LoggedCalls(InternTable<Signature> signatureTable) {
     this.signatureTable = signatureTable;
   }
 

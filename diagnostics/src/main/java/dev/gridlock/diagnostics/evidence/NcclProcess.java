@@ -1,8 +1,8 @@
 package dev.gridlock.diagnostics.evidence;
 
+import dev.gridlock.simulator.trace.InternTable;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Table;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,28 +10,29 @@ import org.jspecify.annotations.Nullable;
 
 /// What one process wrote to one NCCL log.
 public final class NcclProcess {
-  private Speaker speaker;
+  private Emitter emitter;
   private final Location first;
   private final int device;
   private final List<Handle> handles = new ArrayList<>();
   private final Long2ObjectOpenHashMap<Handle> byPointer = new Long2ObjectOpenHashMap<>(2);
   private LoggedCalls calls;
-  private int treeRank = Speaker.UNKNOWN;
+  private int treeRank = Emitter.UNKNOWN;
 
   /// Takes the process's first line, and the signatures that all processes of its file share.
-  public NcclProcess(Speaker speaker, int device, Location first, Table<Signature> signatures) {
-    this.speaker = speaker;
+  public NcclProcess(
+      Emitter emitter, int device, Location first, InternTable<Signature> signatures) {
+    this.emitter = emitter;
     this.device = device;
     this.first = first;
     this.calls = new LoggedCalls(signatures);
   }
 
-  public Speaker speaker() {
-    return speaker;
+  public Emitter emitter() {
+    return emitter;
   }
 
   public void rename(String host) {
-    speaker = speaker.withHost(host);
+    emitter = emitter.withHost(host);
   }
 
   public Location first() {
@@ -70,7 +71,7 @@ public final class NcclProcess {
 
   /// Frees the calls, which a trace has copied.
   public void dropCalls() {
-    calls = new LoggedCalls(new Table<>());
+    calls = new LoggedCalls(new InternTable<>());
   }
 
   /// Its rank in its first communicator, where only a `Trees` line gives that away.

@@ -12,7 +12,7 @@ import java.util.Map;
 public record RasReport(Location at, boolean json, Map<String, List<Tally>> tallies) {
 
   /// A member of a communicator, known by its address and process id.
-  public record Member(int position, Speaker process) {}
+  public record Member(int position, Emitter process) {}
 
   /// `ranks` members have launched `count` operations of one kind. Some are `listed`.
   public record Tally(

@@ -1,7 +1,7 @@
 package dev.gridlock.diagnostics.evidence;
 
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Site;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ public final class Recorded {
       Signature signature,
       int peer,
       boolean gloo,
-      @Nullable Site site) {}
+      @Nullable CallSite site) {}
 
   private final List<Kind> kinds = new ArrayList<>();
   private IntArrayList rows = new IntArrayList();

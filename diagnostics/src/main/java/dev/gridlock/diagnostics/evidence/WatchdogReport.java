@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /// @param failed the position of the operation that failed, or [#UNKNOWN]
 /// @param signature that operation, where it is known
 public record WatchdogReport(
-    Speaker speaker,
+    Emitter emitter,
     Location at,
     String group,
     String description,

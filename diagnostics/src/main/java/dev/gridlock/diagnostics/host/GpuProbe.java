@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.host;
 
-import dev.gridlock.simulator.Tool;
+import dev.gridlock.simulator.ExternalCommand;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -67,7 +67,7 @@ final class GpuProbe {
 
   private List<Gpu> ask(Path program) {
     Optional<String> rows =
-        Tool.output(
+        ExternalCommand.output(
             List.of(program.toString(), "--query-gpu=pci.bus_id,name", "--format=csv,noheader"),
             Duration.ofMillis(PATIENCE_MILLIS));
     if (rows.isEmpty()) {

@@ -2,10 +2,10 @@ package dev.gridlock.diagnostics.join;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.LoggedCalls;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Operation;
 import java.util.BitSet;
@@ -24,10 +24,10 @@ enum Alignment {
   BY_LAUNCH,
   NONE;
 
-  static Alignment of(Draft draft, List<NcclProcess> processes) {
-    Optional<NcclProcess> sequel = sequel(draft, processes);
+  static Alignment of(TraceBuilder builder, List<NcclProcess> processes) {
+    Optional<NcclProcess> sequel = sequel(builder, processes);
     if (sequel.isPresent()) {
-      draft.gaps.add(
+      builder.gaps.add(
           "The logged calls were not compared, because a log is in several parts, such as "
               + sequel.get().first().file()
               + ". Join them into one file, the oldest first.");
@@ -35,7 +35,7 @@ enum Alignment {
     }
     // NCCL prints its version first, so a file that has it has its start.
     Set<String> announced =
-        draft.evidence.remarks(Sign.VERSION).stream()
+        builder.evidence.facts(FactType.VERSION).stream()
             .map(version -> version.at().file())
             .collect(toSet());
     if (processes.stream()
@@ -51,8 +51,8 @@ enum Alignment {
     }
     // A line that is cut off at the end of its file shifts no other.
     Optional<Location> lost =
-        draft.evidence.remarks(Sign.CALLS_LOST).stream()
-            .map(Remark::at)
+        builder.evidence.facts(FactType.CALLS_LOST).stream()
+            .map(Fact::at)
             .filter(
                 at ->
                     at.line() <= lastLines.getOrDefault(at.file(), 0)
@@ -64,7 +64,7 @@ enum Alignment {
     if (lost.isEmpty() && fromStart) {
       return BY_POSITION;
     }
-    draft.gaps.add(
+    builder.gaps.add(
         "The logged calls were not compared, because "
             + lost.map(at -> "some of their lines are torn or folded (first at " + at + ")")
                 .orElse("the log's start is missing")
@@ -101,15 +101,15 @@ enum Alignment {
   }
 
   /// A second log of a rank that ends elsewhere than the one in use, as when logs are rotated.
-  private static Optional<NcclProcess> sequel(Draft draft, List<NcclProcess> used) {
+  private static Optional<NcclProcess> sequel(TraceBuilder builder, List<NcclProcess> used) {
     Map<Integer, NcclProcess> byRank = new HashMap<>();
-    used.forEach(process -> byRank.put(draft.identities.rank(process), process));
-    return draft.evidence.processes().stream()
+    used.forEach(process -> byRank.put(builder.identities.rank(process), process));
+    return builder.evidence.processes().stream()
         .filter(
             process ->
                 process.calls().size() > 0
                     && !isFromStart(process, false)
-                    && !lastCall(byRank.getOrDefault(draft.identities.rank(process), process))
+                    && !lastCall(byRank.getOrDefault(builder.identities.rank(process), process))
                         .equals(lastCall(process)))
         .findFirst();
   }

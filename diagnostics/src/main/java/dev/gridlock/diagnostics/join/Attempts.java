@@ -1,12 +1,12 @@
 package dev.gridlock.diagnostics.join;
 
 import dev.gridlock.diagnostics.evidence.Dump;
+import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
 import dev.gridlock.diagnostics.evidence.RasReport;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
 import dev.gridlock.diagnostics.evidence.WatchdogReport;
 import dev.gridlock.simulator.trace.Location;
 import java.util.ArrayList;
@@ -40,10 +40,10 @@ public final class Attempts {
 
   /// At least one attempt, the earliest first.
   public static List<Evidence> split(Evidence all) {
-    if (!all.tapes().isEmpty()) {
-      return TapeLaunches.split(all);
+    if (!all.captureFiles().isEmpty()) {
+      return CapturedLaunches.split(all);
     }
-    all.journals().forEach(journal -> TapeLaunches.tellEnd(journal, all));
+    all.journals().forEach(manifest -> CapturedLaunches.tellEnd(manifest, all));
     List<List<NcclProcess>> launches = Launches.split(all);
     Attempts split = new Attempts();
     if (launches.size() > 1) {
@@ -54,7 +54,7 @@ public final class Attempts {
       split.attempts.add(
           new Evidence(
               all.processes(),
-              all.remarks(),
+              all.facts(),
               all.watchdogs(),
               all.ras(),
               new ArrayList<>(),
@@ -75,7 +75,7 @@ public final class Attempts {
   public static Location start(Evidence attempt) {
     return Stream.of(
             attempt.processes().stream().map(NcclProcess::first),
-            attempt.remarks().stream().map(Remark::at),
+            attempt.facts().stream().map(Fact::at),
             attempt.watchdogs().stream().map(WatchdogReport::at),
             attempt.dumps().stream().map(dump -> Location.of(dump.file(), 0)))
         .flatMap(places -> places)
@@ -83,10 +83,10 @@ public final class Attempts {
         .orElse(Location.of("", 0));
   }
 
-  /// The first time stamp on any of its remarks, as text that sorts. PyTorch prints no year.
+  /// The first time stamp on any of its facts, as text that sorts. PyTorch prints no year.
   private static Optional<String> time(Evidence attempt) {
-    return attempt.remarks().stream()
-        .flatMap(remark -> TIME.matcher(remark.at().excerpt()).results())
+    return attempt.facts().stream()
+        .flatMap(fact -> TIME.matcher(fact.at().excerpt()).results())
         .findFirst()
         .map(
             time ->
@@ -102,34 +102,34 @@ public final class Attempts {
       attempt.processes().addAll(launch);
       for (NcclProcess process : launch) {
         byPid
-            .computeIfAbsent(process.speaker().pid(), _ -> new ArrayList<>())
+            .computeIfAbsent(process.emitter().pid(), _ -> new ArrayList<>())
             .add(new Start(process, attempt));
-        for (String key : List.of(process.speaker().channel(), process.first().file())) {
+        for (String key : List.of(process.emitter().channel(), process.first().file())) {
           starts.computeIfAbsent(key, _ -> new TreeMap<>()).put(process.first().line(), attempt);
         }
       }
     }
     all.processes().stream()
         .filter(process -> process.largest() == 0)
-        .forEach(process -> owner(process.speaker(), process.first()).processes().add(process));
-    all.remarks().forEach(remark -> owner(remark.speaker(), remark.at()).remarks().add(remark));
-    all.watchdogs().forEach(report -> owner(report.speaker(), report.at()).watchdogs().add(report));
+        .forEach(process -> owner(process.emitter(), process.first()).processes().add(process));
+    all.facts().forEach(fact -> owner(fact.emitter(), fact.at()).facts().add(fact));
+    all.watchdogs().forEach(report -> owner(report.emitter(), report.at()).watchdogs().add(report));
     for (RasReport report : all.ras()) {
-      Speaker member =
+      Emitter member =
           report.tallies().values().stream()
               .flatMap(List::stream)
               .flatMap(tally -> tally.listed().stream())
               .map(RasReport.Member::process)
               .findFirst()
-              .orElse(Speaker.NOBODY);
+              .orElse(Emitter.NOBODY);
       owner(member, report.at()).ras().add(report);
     }
   }
 
   /// The attempt with that process, or the one that was writing to the file, or the nearest one.
-  private Evidence owner(Speaker speaker, Location at) {
+  private Evidence owner(Emitter emitter, Location at) {
     List<Evidence> candidates =
-        byPid.getOrDefault(speaker.pid(), List.of()).stream()
+        byPid.getOrDefault(emitter.pid(), List.of()).stream()
             .map(Start::attempt)
             .distinct()
             .toList();
@@ -137,7 +137,7 @@ public final class Attempts {
       return candidates.getFirst();
     }
     TreeMap<Integer, Evidence> lines =
-        starts.getOrDefault(speaker.channel(), starts.get(at.file()));
+        starts.getOrDefault(emitter.channel(), starts.get(at.file()));
     if (lines != null) {
       return Objects.requireNonNullElse(lines.floorEntry(at.line()), lines.firstEntry()).getValue();
     }
@@ -160,7 +160,7 @@ public final class Attempts {
         List<Evidence> near = nearest(free, other -> start(other).file(), run.getFirst().file());
         attempt =
             near.reversed().stream()
-                .filter(other -> other.has(Sign.TIMEOUT))
+                .filter(other -> other.has(FactType.TIMEOUT))
                 .findFirst()
                 .orElse(near.getLast());
         free.remove(attempt);

@@ -1,8 +1,8 @@
 package dev.gridlock.diagnostics.join;
 
+import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
-import dev.gridlock.diagnostics.evidence.Speaker;
 import dev.gridlock.diagnostics.input.RankFolders;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,28 +20,28 @@ final class Channels {
 
   private final Map<String, List<NcclProcess>> processes = new HashMap<>();
   private final Map<String, TreeSet<Integer>> ranks = new HashMap<>();
-  private final List<Speaker> speakers = new ArrayList<>();
+  private final List<Emitter> emitters = new ArrayList<>();
 
   /// For each of torchrun's folders, the job-wide rank of its local rank 0.
   private final Map<String, Integer> firstRanks = new HashMap<>();
 
   Channels(Evidence evidence) {
     for (NcclProcess process : evidence.processes()) {
-      processes.computeIfAbsent(process.speaker().channel(), _ -> new ArrayList<>()).add(process);
-      speakers.add(process.speaker());
+      processes.computeIfAbsent(process.emitter().channel(), _ -> new ArrayList<>()).add(process);
+      emitters.add(process.emitter());
     }
-    evidence.remarks().forEach(remark -> speakers.add(remark.speaker()));
-    evidence.watchdogs().forEach(report -> speakers.add(report.speaker()));
-    for (Speaker speaker : speakers) {
-      if (speaker.rank() >= 0 && !speaker.channel().isEmpty()) {
-        ranks.computeIfAbsent(speaker.channel(), _ -> new TreeSet<>()).add(speaker.rank());
+    evidence.facts().forEach(fact -> emitters.add(fact.emitter()));
+    evidence.watchdogs().forEach(report -> emitters.add(report.emitter()));
+    for (Emitter emitter : emitters) {
+      if (emitter.rank() >= 0 && !emitter.channel().isEmpty()) {
+        ranks.computeIfAbsent(emitter.channel(), _ -> new TreeSet<>()).add(emitter.rank());
       }
     }
     numberHostFolders();
   }
 
-  List<Speaker> speakers() {
-    return speakers;
+  List<Emitter> emitters() {
+    return emitters;
   }
 
   List<NcclProcess> processes(String channel) {
@@ -62,7 +62,7 @@ final class Channels {
   /// The rank in the name of a private channel's file, or of its folder, or -1.
   int rankInName(String channel) {
     if (!isPrivate(channel) || channel.contains("\n")) {
-      return Speaker.UNKNOWN;
+      return Emitter.UNKNOWN;
     }
     Matcher name = RANK_IN_NAME.matcher(channel);
     if (name.find()) {
@@ -77,8 +77,8 @@ final class Channels {
   /// any is taken for the whole job.
   private void numberHostFolders() {
     List<String> folders =
-        speakers.stream()
-            .map(Speaker::channel)
+        emitters.stream()
+            .map(Emitter::channel)
             .distinct()
             .map(RankFolders::hostFolder)
             .filter(folder -> !folder.isEmpty())
@@ -103,16 +103,16 @@ final class Channels {
   int statedRank(String channel) {
     return isPrivate(channel) && ranks.containsKey(channel)
         ? ranks.get(channel).first()
-        : Speaker.UNKNOWN;
+        : Emitter.UNKNOWN;
   }
 
   /// Whether a launcher's task numbers can be ranks, as opposed to nodes with several ranks each.
   boolean tasksMayBeRanks() {
-    return speakers.stream()
-        .filter(speaker -> speaker.task() >= 0)
+    return emitters.stream()
+        .filter(emitter -> emitter.task() >= 0)
         .allMatch(
-            speaker ->
-                (speaker.rank() < 0 || speaker.rank() == speaker.task())
-                    && isPrivate(speaker.channel()));
+            emitter ->
+                (emitter.rank() < 0 || emitter.rank() == emitter.task())
+                    && isPrivate(emitter.channel()));
   }
 }

@@ -1,11 +1,11 @@
 package dev.gridlock.diagnostics.join;
 
+import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.LoggedCalls;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
 import dev.gridlock.simulator.trace.Location;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -36,21 +36,21 @@ final class Deaths {
           "an arithmetic error");
 
   /// A process that reports one of these and then ends did not end of its own accord.
-  private static final List<Sign> SYMPTOMS =
+  private static final List<FactType> SYMPTOMS =
       List.of(
-          Sign.TIMEOUT,
-          Sign.WATCHDOG_ABORTED,
-          Sign.PEER_LOST,
-          Sign.STOPPED_BY_LAUNCHER,
-          Sign.RDMA_RETRIES,
-          Sign.CONNECT_FAILED,
-          Sign.TRUNCATED,
-          Sign.BOOTSTRAP_GARBLED,
-          Sign.VERSIONS_DIFFER);
+          FactType.TIMEOUT,
+          FactType.WATCHDOG_ABORTED,
+          FactType.PEER_LOST,
+          FactType.STOPPED_BY_LAUNCHER,
+          FactType.RDMA_RETRIES,
+          FactType.CONNECT_FAILED,
+          FactType.TRUNCATED,
+          FactType.BOOTSTRAP_GARBLED,
+          FactType.VERSIONS_DIFFER);
 
   private static final int MAX_MESSAGE = 120;
 
-  private final Draft draft;
+  private final TraceBuilder builder;
   private final Evidence evidence;
 
   /// For each rank, its first line that shows it suffering from another.
@@ -61,116 +61,116 @@ final class Deaths {
 
   private final BitSet timedOut = new BitSet();
   private final Map<Integer, Location> lastCall = new HashMap<>();
-  private final Map<Integer, Remark> deaths = new TreeMap<>();
+  private final Map<Integer, Fact> deaths = new TreeMap<>();
 
-  Deaths(Draft draft) {
-    this.draft = draft;
-    this.evidence = draft.evidence;
-    for (Remark remark : evidence.remarks()) {
-      int rank = draft.identities.rank(remark);
-      if (rank >= 0 && isConsequence(remark)) {
-        suffering.putIfAbsent(rank, remark.at());
-        timedOut.set(rank, timedOut.get(rank) || remark.is(Sign.TIMEOUT));
+  Deaths(TraceBuilder builder) {
+    this.builder = builder;
+    this.evidence = builder.evidence;
+    for (Fact fact : evidence.facts()) {
+      int rank = builder.identities.rank(fact);
+      if (rank >= 0 && isConsequence(fact)) {
+        suffering.putIfAbsent(rank, fact.at());
+        timedOut.set(rank, timedOut.get(rank) || fact.is(FactType.TIMEOUT));
       }
     }
     for (NcclProcess process : evidence.processes()) {
       LoggedCalls calls = process.calls();
       if (calls.size() > 0) {
         lastCall.put(
-            draft.identities.rank(process),
+            builder.identities.rank(process),
             Location.of(process.first().file(), calls.line(calls.size() - 1)));
       }
     }
     findFirstHand();
     findByExit();
     if (deaths.isEmpty()) {
-      boolean stopped = evidence.has(Sign.TIMEOUT) || evidence.has(Sign.PEER_LOST);
-      for (Remark lost : evidence.remarks(Sign.UNREACHABLE)) {
+      boolean stopped = evidence.has(FactType.TIMEOUT) || evidence.has(FactType.PEER_LOST);
+      for (Fact lost : evidence.facts(FactType.UNREACHABLE)) {
         if ((stopped || lost.value().equals("dead"))
-            && !suffering.containsKey(draft.identities.rank(lost))) {
+            && !suffering.containsKey(builder.identities.rank(lost))) {
           add(lost, "stopped answering NCCL's RAS");
         }
       }
     }
   }
 
-  private boolean isConsequence(Remark remark) {
-    return remark.is(Sign.EXCEPTION)
-        ? exceptions.computeIfAbsent(remark.value(), text -> CONSEQUENCE.matcher(text).find())
-        : SYMPTOMS.stream().anyMatch(remark::is);
+  private boolean isConsequence(Fact fact) {
+    return fact.is(FactType.EXCEPTION)
+        ? exceptions.computeIfAbsent(fact.value(), text -> CONSEQUENCE.matcher(text).find())
+        : SYMPTOMS.stream().anyMatch(fact::is);
   }
 
   /// By rank, with -1 for a process whose rank is not known.
-  Map<Integer, Remark> all() {
+  Map<Integer, Fact> all() {
     return deaths;
   }
 
   private void findFirstHand() {
-    for (Remark remark : evidence.remarks()) {
-      int rank = draft.identities.rank(remark);
-      if (remark.is(Sign.OOM_KILL) && (rank >= 0 || remark.speaker().task() >= 0)) {
-        add(remark, "was killed because its host ran out of memory");
-      } else if (remark.is(Sign.EXCEPTION)
-          && !isConsequence(remark)
-          && !precedes(remark.at(), lastCall.get(rank))) {
-        if (remark.value().contains("out of memory")) {
-          add(remark, "ran out of memory");
+    for (Fact fact : evidence.facts()) {
+      int rank = builder.identities.rank(fact);
+      if (fact.is(FactType.OOM_KILL) && (rank >= 0 || fact.emitter().task() >= 0)) {
+        add(fact, "was killed because its host ran out of memory");
+      } else if (fact.is(FactType.EXCEPTION)
+          && !isConsequence(fact)
+          && !precedes(fact.at(), lastCall.get(rank))) {
+        if (fact.value().contains("out of memory")) {
+          add(fact, "ran out of memory");
         } else if (rank < 0 || !timedOut.get(rank)) {
-          add(remark, "raised " + brief(remark.value()));
+          add(fact, "raised " + brief(fact.value()));
         }
-      } else if (remark.is(Sign.MPI_FAILED)) {
-        add(remark, "was ended by an error in " + remark.value());
-      } else if (remark.is(Sign.EXIT) && CRASHES.containsKey(remark.value())) {
-        add(remark, "crashed with " + CRASHES.get(remark.value()));
+      } else if (fact.is(FactType.MPI_FAILED)) {
+        add(fact, "was ended by an error in " + fact.value());
+      } else if (fact.is(FactType.EXIT) && CRASHES.containsKey(fact.value())) {
+        add(fact, "crashed with " + CRASHES.get(fact.value()));
       }
     }
   }
 
   /// The first process to exit is the cause only if nothing shows that it was a victim.
   private void findByExit() {
-    List<Remark> exits =
-        evidence.remarks(Sign.EXIT).stream()
+    List<Fact> exits =
+        evidence.facts(FactType.EXIT).stream()
             .filter(exit -> !Set.of("0", "-15", "-2").contains(exit.value()))
             .toList();
     if (exits.isEmpty() || deaths.keySet().stream().anyMatch(rank -> rank >= 0)) {
       return;
     }
 
-    Remark first = exits.getFirst();
-    int rank = draft.identities.rank(first);
+    Fact first = exits.getFirst();
+    int rank = builder.identities.rank(first);
     boolean cleanedUp =
-        evidence.remarks(Sign.CANCELLED).stream()
+        evidence.facts(FactType.CANCELLED).stream()
             .anyMatch(cancel -> !precedes(first.at(), cancel.at()));
     // A watchdog ends its process with an abort, and then usually so do others.
-    boolean watched = evidence.has(Sign.TIMEOUT) || evidence.has(Sign.WATCHDOG_ABORTED);
+    boolean watched = evidence.has(FactType.TIMEOUT) || evidence.has(FactType.WATCHDOG_ABORTED);
     boolean abortedToo =
         exits.stream()
             .anyMatch(
                 exit ->
                     exit.value().equals("-6")
-                        && draft.identities.rank(exit) >= 0
-                        && draft.identities.rank(exit) != rank);
+                        && builder.identities.rank(exit) >= 0
+                        && builder.identities.rank(exit) != rank);
     // The launcher's lines alone do not show why it aborted.
     boolean unheard =
         evidence.processes().isEmpty()
-            && exits.stream().allMatch(exit -> exit.speaker().channel().isEmpty());
+            && exits.stream().allMatch(exit -> exit.emitter().channel().isEmpty());
     boolean aborted =
         first.value().equals("-6") ? watched || abortedToo || unheard : watched && rank < 0;
     boolean explained =
-        evidence.remarks().stream()
+        evidence.facts().stream()
             .filter(
-                remark ->
-                    remark.is(Sign.ERROR)
-                        || (isConsequence(remark) && !remark.is(Sign.STOPPED_BY_LAUNCHER)))
+                fact ->
+                    fact.is(FactType.ERROR)
+                        || (isConsequence(fact) && !fact.is(FactType.STOPPED_BY_LAUNCHER)))
             .anyMatch(
-                remark ->
+                fact ->
                     rank < 0
-                        || draft.identities.rank(remark) == rank
-                        || (remark.is(Sign.ERROR) && draft.identities.rank(remark) < 0));
+                        || builder.identities.rank(fact) == rank
+                        || (fact.is(FactType.ERROR) && builder.identities.rank(fact) < 0));
     if (cleanedUp || aborted || explained || suffering.containsKey(rank)) {
       return;
     }
-    Remark exception = deaths.remove(Speaker.UNKNOWN);
+    Fact exception = deaths.remove(Emitter.UNKNOWN);
     String status =
         first.value().startsWith("-")
             ? "was killed by signal " + first.value().substring(1)
@@ -178,20 +178,20 @@ final class Deaths {
     deaths.put(rank, exception != null ? exception : death(first, status));
   }
 
-  private void add(Remark remark, String reason) {
-    int rank = draft.identities.rank(remark);
+  private void add(Fact fact, String reason) {
+    int rank = builder.identities.rank(fact);
     boolean victim =
         rank >= 0
-            ? precedes(suffering.get(rank), remark.at())
-            : suffering.values().stream().anyMatch(at -> precedes(at, remark.at()));
+            ? precedes(suffering.get(rank), fact.at())
+            : suffering.values().stream().anyMatch(at -> precedes(at, fact.at()));
     if (!victim) {
-      deaths.putIfAbsent(rank, death(remark, reason));
+      deaths.putIfAbsent(rank, death(fact, reason));
     }
   }
 
-  private static Remark death(Remark remark, String reason) {
-    return Remark.of(Sign.DEATH, reason, remark.speaker(), remark.at())
-        .with(remark.stack() == null ? null : remark.stack().own());
+  private static Fact death(Fact fact, String reason) {
+    return Fact.of(FactType.DEATH, reason, fact.emitter(), fact.at())
+        .with(fact.stack() == null ? null : fact.stack().own());
   }
 
   private static boolean precedes(@Nullable Location first, @Nullable Location second) {

@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gridlock.diagnostics.evidence.Dump;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Recorded;
-import dev.gridlock.diagnostics.evidence.Sign;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Location;
@@ -27,7 +27,7 @@ import java.util.function.BinaryOperator;
 
 /// The calls in Flight Recorder dumps, with the states that were recorded.
 final class DumpCalls {
-  private final Draft draft;
+  private final TraceBuilder builder;
   private final Calls calls;
   private final List<Dump> dumps;
   private final DumpGroups groups;
@@ -35,26 +35,26 @@ final class DumpCalls {
   /// For each communicator, the highest position of a collective, or -1 if it carries messages.
   private final Int2IntOpenHashMap highest = new Int2IntOpenHashMap();
 
-  private DumpCalls(Draft draft) {
-    this.draft = draft;
-    this.calls = draft.calls;
+  private DumpCalls(TraceBuilder builder) {
+    this.builder = builder;
+    this.calls = builder.calls;
     // A rank may have dumped twice, or in both flavours. Only a pickle has stacks.
     Comparator<Dump> worth =
         Comparator.comparingLong(DumpSeries::lastCall)
             .thenComparing(
                 dump -> dump.entries().kinds().stream().anyMatch(kind -> kind.site() != null));
     Map<Integer, Dump> best = new TreeMap<>();
-    draft
+    builder
         .evidence
         .dumps()
         .forEach(dump -> best.merge(dump.rank(), dump, BinaryOperator.maxBy(worth)));
     dumps = List.copyOf(best.values());
-    groups = new DumpGroups(draft, dumps);
+    groups = new DumpGroups(builder, dumps);
   }
 
   /// Returns whether the job was seen to go on while the dumps were written.
-  static boolean add(Draft draft) {
-    return new DumpCalls(draft).addAll();
+  static boolean add(TraceBuilder builder) {
+    return new DumpCalls(builder).addAll();
   }
 
   private boolean addAll() {
@@ -72,20 +72,20 @@ final class DumpCalls {
       addForgotten(dump);
       add(dump);
       dump.entries().drop();
-      draft.accounted.set(dump.rank());
-      draft.observe(Sign.DUMP, dump.rank(), "", Location.of(dump.file(), 0));
+      builder.accounted.set(dump.rank());
+      builder.observe(FactType.DUMP, dump.rank(), "", Location.of(dump.file(), 0));
       if (!dump.version().isEmpty()) {
-        draft.observe(Sign.VERSION, dump.rank(), dump.version(), Location.of(dump.file(), 0));
+        builder.observe(FactType.VERSION, dump.rank(), dump.version(), Location.of(dump.file(), 0));
       }
     }
     if (!partial.isEmpty()) {
-      MessageNumbers.assign(draft, partial);
+      MessageNumbers.assign(builder, partial);
     }
     BitSet missing = new BitSet();
-    missing.set(0, draft.size());
-    missing.andNot(draft.accounted);
+    missing.set(0, builder.size());
+    missing.andNot(builder.accounted);
     if (!missing.isEmpty()) {
-      draft.gaps.add(
+      builder.gaps.add(
           Words.capitalised(RankList.sorted(missing).named()) + " left no Flight Recorder dump.");
     }
     setAside(outdated);
@@ -94,7 +94,7 @@ final class DumpCalls {
 
   /// Whether a rank made more calls between its last two dumps.
   private boolean hasAdvanced() {
-    return draft.evidence.dumps().stream()
+    return builder.evidence.dumps().stream()
         .collect(groupingBy(Dump::rank, mapping(DumpSeries::lastCall, toList())))
         .values()
         .stream()
@@ -108,13 +108,13 @@ final class DumpCalls {
     if (outdated.isEmpty()) {
       return;
     }
-    draft
+    builder
         .pending()
         .filter(call -> outdated.get(calls.rank(call)))
         .forEach(call -> calls.complete(call, 0));
-    draft.accounted.andNot(outdated);
-    outdated.stream().forEach(rank -> draft.observe(Sign.RECORD_CUT, rank, "", null));
-    draft.gaps.add(
+    builder.accounted.andNot(outdated);
+    outdated.stream().forEach(rank -> builder.observe(FactType.RECORD_CUT, rank, "", null));
+    builder.gaps.add(
         Words.capitalised(RankList.sorted(outdated).named())
             + " went on after dumping: others have finished later collectives with them. Dump all ranks again while the job hangs.");
   }
@@ -159,7 +159,7 @@ final class DumpCalls {
                 int communicator = groups.number(dump, name);
                 if (position <= highest.get(communicator)) {
                   int call =
-                      draft.call(
+                      builder.call(
                           dump.rank(),
                           communicator,
                           Signature.of(Operation.COLLECTIVE),
@@ -181,7 +181,7 @@ final class DumpCalls {
     int[] peers = new int[kinds.size()];
     for (int number = 0; number < kinds.size(); number++) {
       Recorded.Kind kind = kinds.get(number);
-      RankList members = draft.communicators.get(communicators[number]).members();
+      RankList members = builder.communicators.get(communicators[number]).members();
       signatures[number] = calls.signatures().intern(kind.signature());
       sites[number] = kind.site() == null ? Calls.NONE : calls.sites().intern(kind.site());
       peers[number] =

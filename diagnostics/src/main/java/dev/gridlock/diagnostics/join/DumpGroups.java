@@ -18,7 +18,7 @@ import java.util.TreeMap;
 final class DumpGroups {
   private record Key(String name, RankList members) {}
 
-  private final Draft draft;
+  private final TraceBuilder builder;
   private final Map<Key, Integer> numbers = new HashMap<>();
 
   /// For gloo, and for old dumps: who names each group in an entry.
@@ -29,8 +29,8 @@ final class DumpGroups {
   private final Map<String, RankList> inferred = new HashMap<>();
   private final BitSet dumped = new BitSet();
 
-  DumpGroups(Draft draft, List<Dump> dumps) {
-    this.draft = draft;
+  DumpGroups(TraceBuilder builder, List<Dump> dumps) {
+    this.builder = builder;
     for (Dump dump : dumps) {
       dumped.set(dump.rank());
       dump.descriptions().forEach(descriptions::putIfAbsent);
@@ -52,19 +52,19 @@ final class DumpGroups {
     return numbers.computeIfAbsent(
         new Key(name, members),
         _ ->
-            draft.communicator(
-                label(draft, name, descriptions.getOrDefault(name, ""), members),
+            builder.communicator(
+                label(builder, name, descriptions.getOrDefault(name, ""), members),
                 onHost.contains(name) ? Communicator.Kind.HOST : Communicator.Kind.DEVICE,
                 members,
                 known || isDefault(name)));
   }
 
-  static String label(Draft draft, String name, String description, RankList members) {
+  static String label(TraceBuilder builder, String name, String description, RankList members) {
     if (isDefault(name) && (description.isEmpty() || description.equals("default_pg"))) {
-      return Draft.WORLD;
+      return TraceBuilder.WORLD;
     }
     return description.isEmpty() || description.equals("undefined")
-        ? draft.name(members, false)
+        ? builder.name(members, false)
         : description;
   }
 
@@ -75,10 +75,10 @@ final class DumpGroups {
   /// Those who use it, and ranks without a dump where that gives it the shape of a larger sibling.
   private RankList infer(String name) {
     if (isDefault(name)) {
-      return RankList.range(0, draft.size());
+      return RankList.range(0, builder.size());
     }
     RankList seen = RankList.sorted(users.getOrDefault(name, new BitSet()));
-    if (dumped.cardinality() == draft.size()) {
+    if (dumped.cardinality() == builder.size()) {
       return seen;
     }
     for (Map.Entry<String, BitSet> other : new TreeMap<>(users).entrySet()) {
@@ -93,7 +93,7 @@ final class DumpGroups {
                   .allMatch(
                       rank ->
                           rank >= 0
-                              && rank < draft.size()
+                              && rank < builder.size()
                               && (seen.contains(rank) || !dumped.get(rank)))) {
             return shifted;
           }

@@ -1,8 +1,8 @@
 package dev.gridlock.diagnostics.join;
 
 import dev.gridlock.diagnostics.evidence.Evidence;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -20,10 +20,10 @@ final class Hosts {
   private final Map<String, String> inPaths = new HashMap<>();
 
   Hosts(Evidence evidence) {
-    evidence.processes().forEach(process -> names.add(process.speaker().host()));
-    for (Remark remark : evidence.remarks(Sign.INTERFACE)) {
-      String address = remark.value().substring(remark.value().indexOf(':') + 1);
-      byAddress.computeIfAbsent(address, _ -> new HashSet<>()).add(remark.speaker().host());
+    evidence.processes().forEach(process -> names.add(process.emitter().host()));
+    for (Fact fact : evidence.facts(FactType.INTERFACE)) {
+      String address = fact.value().substring(fact.value().indexOf(':') + 1);
+      byAddress.computeIfAbsent(address, _ -> new HashSet<>()).add(fact.emitter().host());
     }
   }
 

@@ -3,19 +3,19 @@ package dev.gridlock.diagnostics.join;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.gridlock.diagnostics.evidence.Dump;
+import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Handle;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
 import dev.gridlock.diagnostics.evidence.RasReport;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
 import dev.gridlock.diagnostics.evidence.WatchdogReport;
 import dev.gridlock.diagnostics.input.NaturalOrder;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Mesh;
+import dev.gridlock.simulator.trace.InternTable;
 import dev.gridlock.simulator.trace.Roster;
-import dev.gridlock.simulator.trace.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /// One identity for each rank: its job-wide number, its host, its process and its GPU.
 final class Identities {
-  private static final int UNKNOWN = Speaker.UNKNOWN;
+  private static final int UNKNOWN = Emitter.UNKNOWN;
 
   private final Hosts hosts;
   private final Channels channels;
@@ -53,7 +53,9 @@ final class Identities {
     hosts = new Hosts(evidence);
     channels = new Channels(evidence);
     tasksAreRanks = channels.tasksMayBeRanks();
-    evidence.tapes().forEach(tape -> size = Math.max(size, TapeLaunches.size(tape)));
+    evidence
+        .captureFiles()
+        .forEach(captureFile -> size = Math.max(size, CapturedLaunches.size(captureFile)));
     for (Dump dump : evidence.dumps()) {
       size = Math.max(size, dump.rank() + 1);
     }
@@ -63,26 +65,26 @@ final class Identities {
         .forEach(members -> size = Math.max(size, members.stream().max().orElse(-1) + 1));
     // Processes that never met each call themselves rank 0.
     boolean allFirst =
-        evidence.remarks(Sign.PID).size() > 1
-            && evidence.remarks(Sign.PID).stream().allMatch(claim -> claim.speaker().rank() == 0)
+        evidence.facts(FactType.PID).size() > 1
+            && evidence.facts(FactType.PID).stream().allMatch(claim -> claim.emitter().rank() == 0)
             && evidence.processes().stream().allMatch(process -> process.largest() <= 1);
-    for (Speaker speaker : channels.speakers()) {
-      size = Math.max(size, Math.max(speaker.rank(), tasksAreRanks ? speaker.task() : UNKNOWN) + 1);
-      if (speaker.rank() >= 0 && !allFirst) {
-        link(speaker.host(), speaker.pid(), speaker.rank());
+    for (Emitter emitter : channels.emitters()) {
+      size = Math.max(size, Math.max(emitter.rank(), tasksAreRanks ? emitter.task() : UNKNOWN) + 1);
+      if (emitter.rank() >= 0 && !allFirst) {
+        link(emitter.host(), emitter.pid(), emitter.rank());
       }
     }
     numberByWorld(evidence.processes());
-    tasksAreRanks &= channels.speakers().stream().noneMatch(this::contradictsTask);
+    tasksAreRanks &= channels.emitters().stream().noneMatch(this::contradictsTask);
     if (tasksAreRanks) {
-      channels.speakers().stream()
-          .filter(speaker -> speaker.task() >= 0)
-          .forEach(speaker -> link(speaker.host(), UNKNOWN, speaker.task()));
+      channels.emitters().stream()
+          .filter(emitter -> emitter.task() >= 0)
+          .forEach(emitter -> link(emitter.host(), UNKNOWN, emitter.task()));
     }
     evidence.processes().forEach(this::numberByClues);
     numberTheRest(evidence.processes());
-    for (Speaker speaker : channels.speakers()) {
-      size = Math.max(size, rank(speaker, "") + 1);
+    for (Emitter emitter : channels.emitters()) {
+      size = Math.max(size, rank(emitter, "") + 1);
     }
     if (evidence.processes().isEmpty()) {
       numberWithoutLogs(evidence);
@@ -96,7 +98,7 @@ final class Identities {
     long members =
         processes.stream()
             .filter(process -> process.largest() > 0)
-            .map(process -> process.speaker().host() + ":" + process.speaker().pid())
+            .map(process -> process.emitter().host() + ":" + process.emitter().pid())
             .distinct()
             .count();
     boolean spansJob = world >= Math.max(size, members);
@@ -115,22 +117,22 @@ final class Identities {
     }
   }
 
-  private boolean contradictsTask(Speaker speaker) {
-    String host = hosts.name(speaker.host());
-    return speaker.task() >= 0
+  private boolean contradictsTask(Emitter emitter) {
+    String host = hosts.name(emitter.host());
+    return emitter.task() >= 0
         && !host.isEmpty()
-        && !hostOfRank.getOrDefault(speaker.task(), host).equals(host);
+        && !hostOfRank.getOrDefault(emitter.task(), host).equals(host);
   }
 
   private void numberByClues(NcclProcess process) {
     if (!rankOfProcess.containsKey(process)) {
-      Speaker speaker = process.speaker();
+      Emitter emitter = process.emitter();
       IntStream.of(
-              speaker.rank(),
-              byPid(speaker, ""),
-              channels.statedRank(speaker.channel()),
-              tasksAreRanks ? speaker.task() : UNKNOWN,
-              channels.rankInName(speaker.channel()),
+              emitter.rank(),
+              byPid(emitter, ""),
+              channels.statedRank(emitter.channel()),
+              tasksAreRanks ? emitter.task() : UNKNOWN,
+              channels.rankInName(emitter.channel()),
               process.treeRank() >= 0
                       && process.treeRank() < Grid.MAX_RANKS
                       && process.largest() <= 0
@@ -147,13 +149,13 @@ final class Identities {
   private void numberTheRest(List<NcclProcess> processes) {
     Comparator<NcclProcess> order =
         Comparator.comparing(
-                (NcclProcess process) -> process.speaker().host(), NaturalOrder::compare)
+                (NcclProcess process) -> process.emitter().host(), NaturalOrder::compare)
             .thenComparingInt(NcclProcess::device)
-            .thenComparingInt(process -> process.speaker().pid());
+            .thenComparingInt(process -> process.emitter().pid());
     List<NcclProcess> rest =
         processes.stream().filter(process -> rank(process) < 0).sorted(order).toList();
     rest.stream()
-        .collect(groupingBy(process -> process.speaker().channel()))
+        .collect(groupingBy(process -> process.emitter().channel()))
         .forEach(
             (channel, mates) -> {
               List<Integer> stated =
@@ -174,7 +176,7 @@ final class Identities {
   }
 
   private static boolean isOneHost(List<NcclProcess> processes) {
-    return processes.stream().map(process -> process.speaker().host()).distinct().count() <= 1;
+    return processes.stream().map(process -> process.emitter().host()).distinct().count() <= 1;
   }
 
   /// With no NCCL log, the largest communicator of a RAS report is the world, and a watchdog's own
@@ -204,8 +206,8 @@ final class Identities {
     rankOfProcess.putIfAbsent(process, rank);
     taken.set(rank);
     size = Math.max(size, rank + 1);
-    hostOfRank.put(rank, process.speaker().host());
-    link(process.speaker().host(), process.speaker().pid(), rank);
+    hostOfRank.put(rank, process.emitter().host());
+    link(process.emitter().host(), process.emitter().pid(), rank);
   }
 
   private void link(String hostOrAddress, int pid, int rank) {
@@ -219,9 +221,9 @@ final class Identities {
   }
 
   /// Containers reuse process ids, so the host has to settle it, be it only in the file's name.
-  private int byPid(Speaker speaker, String file) {
-    Map<String, Integer> ranks = byPid.getOrDefault(speaker.pid(), Map.of());
-    String stated = hosts.name(speaker.host());
+  private int byPid(Emitter emitter, String file) {
+    Map<String, Integer> ranks = byPid.getOrDefault(emitter.pid(), Map.of());
+    String stated = hosts.name(emitter.host());
     String host = stated.isEmpty() && ranks.size() > 1 ? hosts.inPath(file) : stated;
     if (!host.isEmpty()) {
       return ranks.getOrDefault(host, ranks.getOrDefault("", UNKNOWN));
@@ -249,48 +251,48 @@ final class Identities {
   }
 
   /// The rank behind a line of this file, or -1.
-  int rank(Speaker speaker, String file) {
-    int rank = speaker.rank() >= 0 ? speaker.rank() : byPid(speaker, file);
-    List<NcclProcess> writers = channels.processes(speaker.channel());
+  int rank(Emitter emitter, String file) {
+    int rank = emitter.rank() >= 0 ? emitter.rank() : byPid(emitter, file);
+    List<NcclProcess> writers = channels.processes(emitter.channel());
     if (rank < 0
-        && speaker.pid() < 0
+        && emitter.pid() < 0
         && writers.size() == 1
-        && channels.isPrivate(speaker.channel())) {
+        && channels.isPrivate(emitter.channel())) {
       rank = rank(writers.getFirst());
     }
     if (rank < 0 && tasksAreRanks) {
-      rank = speaker.task();
+      rank = emitter.task();
     }
-    if (rank < 0 && speaker.channel().contains("\n")) {
-      rank = channels.statedRank(speaker.channel());
+    if (rank < 0 && emitter.channel().contains("\n")) {
+      rank = channels.statedRank(emitter.channel());
     }
-    return rank < 0 ? channels.rankInName(speaker.channel()) : rank;
+    return rank < 0 ? channels.rankInName(emitter.channel()) : rank;
   }
 
-  int rank(Remark remark) {
-    return rank(remark.speaker(), remark.at().file());
+  int rank(Fact fact) {
+    return rank(fact.emitter(), fact.at().file());
   }
 
   String host(int rank) {
     return hostOfRank.getOrDefault(rank, "");
   }
 
-  /// The host that a remark is from or about, or empty.
-  String host(Remark remark, int rank) {
+  /// The host that a fact is from or about, or empty.
+  String host(Fact fact, int rank) {
     String host =
-        rank >= 0 && !host(rank).isEmpty() ? host(rank) : hosts.name(remark.speaker().host());
+        rank >= 0 && !host(rank).isEmpty() ? host(rank) : hosts.name(fact.emitter().host());
     if (host.isEmpty()) {
-      List<NcclProcess> writers = channels.processes(remark.speaker().channel());
+      List<NcclProcess> writers = channels.processes(fact.emitter().channel());
       host =
           !writers.isEmpty() && isOneHost(writers)
-              ? writers.getFirst().speaker().host()
-              : hosts.inPath(remark.at().file());
+              ? writers.getFirst().emitter().host()
+              : hosts.inPath(fact.at().file());
     }
     return host;
   }
 
   Roster roster(@Nullable Mesh mesh) {
-    Table<String> names = new Table<>();
+    InternTable<String> names = new InternTable<>();
     int[] numbers = new int[size];
     Arrays.setAll(
         numbers, rank -> host(rank).isEmpty() ? Roster.UNKNOWN_HOST : names.intern(host(rank)));

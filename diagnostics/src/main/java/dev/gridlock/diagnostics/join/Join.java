@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Handle;
 import dev.gridlock.diagnostics.evidence.LoggedCalls;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Location;
@@ -33,36 +33,36 @@ import java.util.stream.Stream;
 /// Makes one trace of the evidence of one attempt.
 public final class Join {
   /// After one of these, a clean shutdown does not mean that the job went well.
-  private static final Set<Sign> FATAL =
+  private static final Set<FactType> FATAL =
       EnumSet.of(
-          Sign.DUPLICATE_GPU,
-          Sign.NO_INTERFACE,
-          Sign.RDMA_RETRIES,
-          Sign.SHM_FULL,
-          Sign.NVLS_FAILED,
-          Sign.MNNVL_FAILED,
-          Sign.NVSHMEM_FAILED,
-          Sign.GPU_ERROR,
-          Sign.VERSIONS_DIFFER,
-          Sign.BOOTSTRAP_GARBLED,
-          Sign.TRUNCATED,
-          Sign.FINGERPRINT,
-          Sign.NO_UNIQUE_ID,
-          Sign.TIMEOUT,
-          Sign.WATCHDOG_STUCK,
-          Sign.WATCHDOG_ABORTED);
+          FactType.DUPLICATE_GPU,
+          FactType.NO_INTERFACE,
+          FactType.RDMA_RETRIES,
+          FactType.SHM_FULL,
+          FactType.NVLS_FAILED,
+          FactType.MNNVL_FAILED,
+          FactType.NVSHMEM_FAILED,
+          FactType.GPU_ERROR,
+          FactType.VERSIONS_DIFFER,
+          FactType.BOOTSTRAP_GARBLED,
+          FactType.TRUNCATED,
+          FactType.FINGERPRINT,
+          FactType.NO_UNIQUE_ID,
+          FactType.TIMEOUT,
+          FactType.WATCHDOG_STUCK,
+          FactType.WATCHDOG_ABORTED);
 
   /// Fetches the text of lines, which calls do not keep. It leaves out those that it cannot find.
   public interface Quoter {
     List<Location> quote(List<Location> lines);
   }
 
-  private final Draft draft;
+  private final TraceBuilder builder;
   private final Evidence evidence;
   private final RasCalls ras;
   private final StackCalls stacks;
   private final BitSet finished = new BitSet();
-  private final Map<Integer, Remark> deaths;
+  private final Map<Integer, Fact> deaths;
   private final List<Location> lastCalls = new ArrayList<>();
   private final boolean failed;
   private final boolean completed;
@@ -76,33 +76,34 @@ public final class Join {
   /// @param stuck whether something else has shown that the job stopped
   Join(Evidence evidence, boolean stuck) {
     this.evidence = evidence;
-    draft = new Draft(evidence);
+    builder = new TraceBuilder(evidence);
     if (stuck) {
-      draft.observe(Sign.STANDSTILL, Observation.NO_RANK, "", null);
+      builder.observe(FactType.STANDSTILL, Observation.NO_RANK, "", null);
     }
-    ras = new RasCalls(draft);
-    stacks = new StackCalls(draft);
+    ras = new RasCalls(builder);
+    stacks = new StackCalls(builder);
     boolean allFinished = findFinished();
     // PyTorch also shuts its communicators down after an error.
-    Stream.of(Sign.TIMEOUT, Sign.PEER_LOST, Sign.EXCEPTION, Sign.STOPPED_BY_LAUNCHER)
-        .flatMap(sign -> evidence.remarks(sign).stream())
-        .mapToInt(draft.identities::rank)
+    Stream.of(
+            FactType.TIMEOUT, FactType.PEER_LOST, FactType.EXCEPTION, FactType.STOPPED_BY_LAUNCHER)
+        .flatMap(sign -> evidence.facts(sign).stream())
+        .mapToInt(builder.identities::rank)
         .filter(rank -> rank >= 0)
         .forEach(finished::clear);
     boolean exited =
-        evidence.remarks(Sign.EXIT).stream().anyMatch(exit -> !exit.value().equals("0"));
+        evidence.facts(FactType.EXIT).stream().anyMatch(exit -> !exit.value().equals("0"));
     // PyTorch puts the rank only before an exception that nothing caught.
     boolean raised =
-        evidence.remarks(Sign.EXCEPTION).stream().anyMatch(remark -> remark.speaker().rank() >= 0);
+        evidence.facts(FactType.EXCEPTION).stream().anyMatch(fact -> fact.emitter().rank() >= 0);
     boolean broke =
         stuck
             || exited
             || raised
             || FATAL.stream().anyMatch(evidence::has)
             || evidence.watchdogs().stream().anyMatch(report -> report.failed() >= 0);
-    completed = !broke && (allFinished || evidence.has(Sign.FINISHED));
-    deaths = completed ? Map.of() : new Deaths(draft).all();
-    failed = broke || !deaths.isEmpty() || (!completed && evidence.has(Sign.EXCEPTION));
+    completed = !broke && (allFinished || evidence.has(FactType.FINISHED));
+    deaths = completed ? Map.of() : new Deaths(builder).all();
+    failed = broke || !deaths.isEmpty() || (!completed && evidence.has(FactType.EXCEPTION));
   }
 
   /// A process has finished if the last thing it did was to destroy its largest communicator.
@@ -132,7 +133,7 @@ public final class Join {
                           && handle.destroyed.line() > Math.max(lastCall, lastCreation))
               .toList();
       closed.stream()
-          .mapToInt(handle -> draft.identities.rank(process, handle))
+          .mapToInt(handle -> builder.identities.rank(process, handle))
           .filter(rank -> rank >= 0)
           .forEach(finished::set);
       all &= largest == 0 || !closed.isEmpty();
@@ -142,34 +143,34 @@ public final class Join {
   }
 
   Trace trace(Origin origin, List<String> gaps, Quoter quoter) {
-    describeProcesses(draft);
+    describeProcesses(builder);
     boolean progressed =
         completed
             || (!failed
                 && ras.advances()
                 && ras.standing() == null
-                && !evidence.has(Sign.CANCELLED));
+                && !evidence.has(FactType.CANCELLED));
     addCalls(progressed);
-    deaths.forEach((rank, death) -> draft.observe(death, rank));
-    BitSet waiting = draft.waiting();
+    deaths.forEach((rank, death) -> builder.observe(death, rank));
+    BitSet waiting = builder.waiting();
     if (!waiting.isEmpty()) {
       quoter
           .quote(Stream.concat(citable().stream(), lastCalls.stream()).toList())
-          .forEach(line -> draft.observe(Sign.CALL, Observation.NO_RANK, "", line));
+          .forEach(line -> builder.observe(FactType.CALL, Observation.NO_RANK, "", line));
     }
-    Roster roster = draft.identities.roster(Meshes.infer(draft));
+    Roster roster = builder.identities.roster(Meshes.infer(builder));
     for (int rank = 0; rank < roster.size(); rank++) {
       roster.setState(rank, state(rank, waiting, progressed));
     }
-    return draft.trace(
+    return builder.trace(
         origin, progressed ? Ending.PROGRESSED : ending(!waiting.isEmpty()), roster, gaps);
   }
 
   /// The lines that a finding may cite: each lane's first pending call.
   private List<Location> citable() {
-    Calls calls = draft.calls;
+    Calls calls = builder.calls;
     LongOpenHashSet lanes = new LongOpenHashSet();
-    return draft
+    return builder
         .pending()
         .filter(call -> lanes.add((long) calls.rank(call) << 32 | calls.lane(call)))
         .mapToObj(calls::record)
@@ -177,46 +178,46 @@ public final class Join {
         .toList();
   }
 
-  static void describeProcesses(Draft draft) {
-    for (NcclProcess process : draft.evidence.processes()) {
-      int rank = draft.identities.rank(process);
-      draft.observe(
-          Remark.of(
-              Sign.PID,
-              Integer.toString(process.speaker().pid()),
-              process.speaker(),
+  static void describeProcesses(TraceBuilder builder) {
+    for (NcclProcess process : builder.evidence.processes()) {
+      int rank = builder.identities.rank(process);
+      builder.observe(
+          Fact.of(
+              FactType.PID,
+              Integer.toString(process.emitter().pid()),
+              process.emitter(),
               process.first()),
           rank);
       Set<Integer> met = new HashSet<>();
       for (Handle handle : process.handles()) {
         Location at = handle.created();
-        if (at != null && met.add(draft.identities.rank(process, handle))) {
-          draft.observe(
-              Remark.of(Sign.WORLD, Integer.toString(process.largest()), process.speaker(), at),
+        if (at != null && met.add(builder.identities.rank(process, handle))) {
+          builder.observe(
+              Fact.of(FactType.WORLD, Integer.toString(process.largest()), process.emitter(), at),
               rank);
-          draft.observe(
-              Remark.of(Sign.BUS, handle.bus, process.speaker(), at),
-              draft.identities.rank(process, handle));
+          builder.observe(
+              Fact.of(FactType.BUS, handle.bus, process.emitter(), at),
+              builder.identities.rank(process, handle));
         }
       }
     }
-    if (!draft.identities.guessed().isEmpty()) {
-      draft.observe(Sign.RANKS_GUESSED, Observation.NO_RANK, "", null);
-      draft.gaps.add(
+    if (!builder.identities.guessed().isEmpty()) {
+      builder.observe(FactType.RANKS_GUESSED, Observation.NO_RANK, "", null);
+      builder.gaps.add(
           "The log does not give every process's rank, so those were numbered by host and GPU.");
     }
   }
 
   /// Takes the calls from the best source that has any: dumps, logs, the watchdog, RAS, stacks.
   private void addCalls(boolean progressed) {
-    LogCalls logs = new LogCalls(draft);
+    LogCalls logs = new LogCalls(builder);
     if (!evidence.dumps().isEmpty()) {
-      moved = DumpCalls.add(draft);
+      moved = DumpCalls.add(builder);
       logs.addUnfinishedCreations();
-      if (draft.waiting().isEmpty() && !progressed) {
-        WatchdogCalls.add(draft);
+      if (builder.waiting().isEmpty() && !progressed) {
+        WatchdogCalls.add(builder);
       } else if (!progressed) {
-        WatchdogCalls.markStuck(draft);
+        WatchdogCalls.markStuck(builder);
       }
     } else {
       if (logs.addAll()) {
@@ -228,36 +229,36 @@ public final class Join {
     }
     if (!progressed
         && !stacks.areOvertaken(finished)
-        && (evidence.dumps().isEmpty() || !draft.waiting().isEmpty())) {
+        && (evidence.dumps().isEmpty() || !builder.waiting().isEmpty())) {
       stacks.add();
     }
-    if (!progressed && !draft.waiting().isEmpty()) {
+    if (!progressed && !builder.waiting().isEmpty()) {
       logs.ends().describe();
     }
     if (evidence.dumps().isEmpty()) {
-      draft.observe(Sign.CALLS_INFERRED, Observation.NO_RANK, "", null);
+      builder.observe(FactType.CALLS_INFERRED, Observation.NO_RANK, "", null);
     }
   }
 
   private void settle(LogEnds ends, boolean progressed) {
     if (progressed) {
-      draft.pending().forEach(call -> draft.calls.complete(call, 0));
+      builder.pending().forEach(call -> builder.calls.complete(call, 0));
       return;
     }
     ends.drain(
         failed
-            || evidence.has(Sign.STACK)
-            || evidence.has(Sign.CANCELLED)
+            || evidence.has(FactType.STACK)
+            || evidence.has(FactType.CANCELLED)
             || ras.standing() != null);
     // In a hang, ranks stop at the same call or are held back just before it.
     Map<Long, Integer> made = new HashMap<>();
-    draft
+    builder
         .pending()
-        .filter(call -> draft.calls.peer(call) == Calls.NONE)
+        .filter(call -> builder.calls.peer(call) == Calls.NONE)
         .forEach(
             call ->
                 made.merge(
-                    (long) draft.calls.communicator(call) << 32 | draft.calls.rank(call),
+                    (long) builder.calls.communicator(call) << 32 | builder.calls.rank(call),
                     1,
                     Integer::sum));
     ragged =
@@ -271,23 +272,23 @@ public final class Join {
   }
 
   private void addReportedCalls(LogCalls logs) {
-    if (!draft.waiting().isEmpty()) {
-      if (draft.accounted.isEmpty()) {
+    if (!builder.waiting().isEmpty()) {
+      if (builder.accounted.isEmpty()) {
         logs.accountForCreations();
       }
-      WatchdogCalls.markStuck(draft);
+      WatchdogCalls.markStuck(builder);
       return;
     }
-    WatchdogCalls.add(draft);
-    if (draft.waiting().isEmpty()
-        && (failed || ras.standing() != null || evidence.has(Sign.CANCELLED))) {
+    WatchdogCalls.add(builder);
+    if (builder.waiting().isEmpty()
+        && (failed || ras.standing() != null || evidence.has(FactType.CANCELLED))) {
       ras.add();
     }
     // The one rank that never timed out was not waiting. Had it died, something would say so.
-    if (evidence.has(Sign.TIMEOUT)
-        && !evidence.has(Sign.LINES_FOLDED)
-        && draft.waiting().cardinality() == draft.size() - 1) {
-      draft.accounted.set(draft.waiting().nextClearBit(0));
+    if (evidence.has(FactType.TIMEOUT)
+        && !evidence.has(FactType.LINES_FOLDED)
+        && builder.waiting().cardinality() == builder.size() - 1) {
+      builder.accounted.set(builder.waiting().nextClearBit(0));
     }
   }
 
@@ -301,14 +302,14 @@ public final class Join {
     if (completed || (finished.get(rank) && deaths.isEmpty())) {
       return RankState.FINISHED;
     }
-    return progressed || draft.accounted.get(rank) ? RankState.RUNNING : RankState.UNKNOWN;
+    return progressed || builder.accounted.get(rank) ? RankState.RUNNING : RankState.UNKNOWN;
   }
 
   private Ending ending(boolean anyWaits) {
-    boolean cancelled = evidence.has(Sign.CANCELLED);
+    boolean cancelled = evidence.has(FactType.CANCELLED);
     boolean dumped = !evidence.dumps().isEmpty();
     boolean anyFinished =
-        draft.calls.size() > 0
+        builder.calls.size() > 0
             || evidence.dumps().stream()
                 .flatMap(dump -> dump.completed().values().stream())
                 .anyMatch(position -> position > 0);

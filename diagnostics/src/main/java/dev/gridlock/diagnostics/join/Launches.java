@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Handle;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
 import dev.gridlock.diagnostics.evidence.WatchdogReport;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -45,9 +45,9 @@ final class Launches {
     // A job may have no communicator over all its ranks. Its groups are then no launches.
     int stated =
         Stream.concat(
-                evidence.remarks().stream().map(Remark::speaker),
-                evidence.watchdogs().stream().map(WatchdogReport::speaker))
-            .mapToInt(speaker -> Math.max(speaker.rank(), speaker.task()) + 1)
+                evidence.facts().stream().map(Fact::emitter),
+                evidence.watchdogs().stream().map(WatchdogReport::emitter))
+            .mapToInt(emitter -> Math.max(emitter.rank(), emitter.task()) + 1)
             .max()
             .orElse(0);
     if (processes.stream().allMatch(process -> process.largest() < stated)) {
@@ -68,7 +68,7 @@ final class Launches {
   private static List<List<NcclProcess>> withFragments(
       Evidence evidence, Collection<List<NcclProcess>> found) {
     Set<String> withStart =
-        evidence.remarks(Sign.INTERFACE).stream().map(boot -> boot.at().file()).collect(toSet());
+        evidence.facts(FactType.INTERFACE).stream().map(boot -> boot.at().file()).collect(toSet());
     Predicate<List<NcclProcess>> hasStart =
         launch -> launch.stream().anyMatch(process -> withStart.contains(process.first().file()));
     List<List<NcclProcess>> launches = new ArrayList<>(found);
@@ -86,7 +86,7 @@ final class Launches {
 
   private static boolean fits(List<NcclProcess> fragment, List<NcclProcess> launch) {
     return Stream.concat(fragment.stream(), launch.stream())
-            .map(process -> process.speaker().host() + ":" + process.speaker().pid())
+            .map(process -> process.emitter().host() + ":" + process.emitter().pid())
             .distinct()
             .count()
         <= launch.stream().mapToInt(NcclProcess::largest).max().orElse(0);
@@ -119,8 +119,8 @@ final class Launches {
     for (int generation = 0; generation < holders.size(); generation++) {
       NcclProcess holder = holders.get(generation);
       boolean copy =
-          holder.speaker().pid() == process.speaker().pid()
-              && holder.speaker().host().equals(process.speaker().host())
+          holder.emitter().pid() == process.emitter().pid()
+              && holder.emitter().host().equals(process.emitter().host())
               && !holder.first().file().equals(process.first().file());
       if (holder.equals(process) || copy) {
         return generation;

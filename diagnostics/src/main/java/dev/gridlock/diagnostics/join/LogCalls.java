@@ -3,11 +3,11 @@ package dev.gridlock.diagnostics.join;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Handle;
 import dev.gridlock.diagnostics.evidence.LoggedCalls;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
 import dev.gridlock.diagnostics.input.NaturalOrder;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
@@ -42,7 +42,7 @@ final class LogCalls {
 
   private record Event(Handle handle, Operation operation, Location at) {}
 
-  private final Draft draft;
+  private final TraceBuilder builder;
   private final Calls calls;
   private final List<NcclProcess> processes;
   private final LogGroups groups;
@@ -51,20 +51,20 @@ final class LogCalls {
   private final Map<LogGroups.Group, Integer> numbers = new HashMap<>();
   private final BitSet unaccounted = new BitSet();
 
-  LogCalls(Draft draft) {
-    this.draft = draft;
-    this.calls = draft.calls;
+  LogCalls(TraceBuilder builder) {
+    this.builder = builder;
+    this.calls = builder.calls;
     // A process may have written to two files, or its log may have been copied.
     Map<Integer, NcclProcess> fullest = new TreeMap<>();
     Comparator<NcclProcess> fullness =
         Comparator.comparingInt(process -> process.handles().size() + process.calls().size());
-    for (NcclProcess process : draft.evidence.processes()) {
-      fullest.merge(draft.identities.rank(process), process, BinaryOperator.maxBy(fullness));
+    for (NcclProcess process : builder.evidence.processes()) {
+      fullest.merge(builder.identities.rank(process), process, BinaryOperator.maxBy(fullness));
     }
-    fullest.remove(Speaker.UNKNOWN);
+    fullest.remove(Emitter.UNKNOWN);
     processes = List.copyOf(fullest.values());
-    groups = new LogGroups(draft, processes);
-    ends = new LogEnds(draft, processes, groups);
+    groups = new LogGroups(builder, processes);
+    ends = new LogEnds(builder, processes, groups);
   }
 
   LogEnds ends() {
@@ -86,7 +86,7 @@ final class LogCalls {
   /// Adds everything, and tells whether that included collectives or messages.
   boolean addAll() {
     boolean logged = processes.stream().anyMatch(process -> process.calls().size() > 0);
-    Alignment alignment = logged ? Alignment.of(draft, processes) : Alignment.NONE;
+    Alignment alignment = logged ? Alignment.of(builder, processes) : Alignment.NONE;
     for (NcclProcess process : processes) {
       add(process, alignment);
       process.dropCalls();
@@ -95,9 +95,9 @@ final class LogCalls {
       return false;
     }
     processes.stream().filter(process -> !process.handles().isEmpty()).forEach(this::account);
-    draft.accounted.andNot(unaccounted);
+    builder.accounted.andNot(unaccounted);
     if (!unaccounted.isEmpty()) {
-      draft.gaps.add(
+      builder.gaps.add(
           "Some calls of "
               + RankList.sorted(unaccounted).named()
               + " were left out, because the log does not show who else is in their communicator.");
@@ -108,14 +108,14 @@ final class LogCalls {
   /// Before 2.23 a creation is only logged once all members have met, so absence proves nothing.
   void accountForCreations() {
     boolean logsArrival =
-        draft.evidence.remarks(Sign.VERSION).stream()
+        builder.evidence.facts(FactType.VERSION).stream()
             .allMatch(version -> NaturalOrder.compare(version.value(), "2.23") >= 0);
-    boolean folded = draft.evidence.has(Sign.LINES_FOLDED);
+    boolean folded = builder.evidence.has(FactType.LINES_FOLDED);
     // A file that has lost its start may have lost the line of an arrival too.
     Set<String> withStart =
-        draft.evidence.remarks().stream()
-            .filter(remark -> remark.is(Sign.VERSION) || remark.is(Sign.INTERFACE))
-            .map(remark -> remark.at().file())
+        builder.evidence.facts().stream()
+            .filter(fact -> fact.is(FactType.VERSION) || fact.is(FactType.INTERFACE))
+            .map(fact -> fact.at().file())
             .collect(toSet());
     if (logsArrival && !folded) {
       processes.stream()
@@ -125,10 +125,10 @@ final class LogCalls {
   }
 
   private void account(NcclProcess process) {
-    draft.accounted.set(draft.identities.rank(process));
+    builder.accounted.set(builder.identities.rank(process));
     process
         .handles()
-        .forEach(handle -> draft.accounted.set(draft.identities.rank(process, handle)));
+        .forEach(handle -> builder.accounted.set(builder.identities.rank(process, handle)));
   }
 
   private static List<Event> events(NcclProcess process) {
@@ -155,8 +155,8 @@ final class LogCalls {
               ? number(creations, group, Communicator.Kind.HOST)
               : number(numbers, group, Communicator.Kind.DEVICE);
       int call =
-          draft.call(
-              draft.identities.rank(process, event.handle()),
+          builder.call(
+              builder.identities.rank(process, event.handle()),
               communicator,
               Signature.of(event.operation()),
               Calls.HOST,
@@ -171,14 +171,15 @@ final class LogCalls {
       Map<LogGroups.Group, Integer> known, LogGroups.Group group, Communicator.Kind kind) {
     return known.computeIfAbsent(
         group,
-        _ -> draft.communicator(group.name, kind, requireNonNull(group.members), group.isKnown()));
+        _ ->
+            builder.communicator(group.name, kind, requireNonNull(group.members), group.isKnown()));
   }
 
   private void add(NcclProcess process, Alignment alignment) {
     LoggedCalls logged = process.calls();
     int[] ranks =
         process.handles().stream()
-            .mapToInt(handle -> draft.identities.rank(process, handle))
+            .mapToInt(handle -> builder.identities.rank(process, handle))
             .toArray();
     int[] communicators =
         process.handles().stream()
@@ -254,7 +255,7 @@ final class LogCalls {
   }
 
   private void describeMessage(int call, LoggedCalls logged, int index) {
-    RankList members = draft.communicators.get(calls.communicator(call)).members();
+    RankList members = builder.communicators.get(calls.communicator(call)).members();
     int peer = logged.signature(index).root();
     if (peer >= 0 && peer < members.size()) {
       calls.setPeer(call, members.get(peer));

@@ -3,9 +3,9 @@ package dev.gridlock.diagnostics.join;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.LoggedCalls;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
-import dev.gridlock.diagnostics.evidence.Sign;
 import dev.gridlock.diagnostics.evidence.WatchdogReport;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.trace.CallState;
@@ -22,10 +22,10 @@ import java.util.stream.Stream;
 /// that stopped making calls, so a rank's silence counts only as far as the rest bears it out.
 final class LogEnds {
   /// What launchers say when a job ends.
-  private static final List<Sign> CLOSING =
-      List.of(Sign.CANCELLED, Sign.EXIT, Sign.STOPPED_BY_LAUNCHER);
+  private static final List<FactType> CLOSING =
+      List.of(FactType.CANCELLED, FactType.EXIT, FactType.STOPPED_BY_LAUNCHER);
 
-  private final Draft draft;
+  private final TraceBuilder builder;
   private final BitSet timedOut = new BitSet();
 
   /// The ranks that something shows at the end of the job.
@@ -38,26 +38,27 @@ final class LogEnds {
   private final BitSet inGroup = new BitSet();
 
   /// Takes one process for each rank, while they still have their calls.
-  LogEnds(Draft draft, List<NcclProcess> processes, LogGroups groups) {
-    this.draft = draft;
-    for (WatchdogReport report : draft.evidence.watchdogs()) {
-      int rank = WatchdogCalls.rank(draft, report);
+  LogEnds(TraceBuilder builder, List<NcclProcess> processes, LogGroups groups) {
+    this.builder = builder;
+    for (WatchdogReport report : builder.evidence.watchdogs()) {
+      int rank = WatchdogCalls.rank(builder, report);
       if (rank >= 0) {
         heard.set(rank);
         timedOut.set(rank, timedOut.get(rank) || report.failed() >= 0);
       }
     }
-    Stream.concat(CLOSING.stream(), Stream.of(Sign.TIMEOUT, Sign.EXCEPTION, Sign.PEER_LOST))
+    Stream.concat(
+            CLOSING.stream(), Stream.of(FactType.TIMEOUT, FactType.EXCEPTION, FactType.PEER_LOST))
         .forEach(sign -> heard.or(ranks(sign)));
     Set<String> closed =
         CLOSING.stream()
-            .flatMap(sign -> draft.evidence.remarks(sign).stream())
-            .map(remark -> remark.at().file())
+            .flatMap(sign -> builder.evidence.facts(sign).stream())
+            .map(fact -> fact.at().file())
             .collect(toSet());
     Map<String, Integer> lastTorn = new HashMap<>();
-    draft
+    builder
         .evidence
-        .remarks(Sign.CALLS_LOST)
+        .facts(FactType.CALLS_LOST)
         .forEach(lost -> lastTorn.merge(lost.at().file(), lost.at().line(), Math::max));
     boolean grouping = processes.stream().anyMatch(LogEnds::makesGroups);
     Map<String, List<NcclProcess>> byFile =
@@ -66,7 +67,7 @@ final class LogEnds {
     byFile.forEach(
         (file, writers) -> {
           for (NcclProcess process : writers) {
-            int rank = draft.identities.rank(process);
+            int rank = builder.identities.rank(process);
             LoggedCalls calls = process.calls();
             int last = calls.size() - 1;
             if (closed.contains(file)
@@ -97,10 +98,10 @@ final class LogEnds {
         .anyMatch(call -> LogCalls.isGrouped(process.calls(), call));
   }
 
-  private BitSet ranks(Sign sign) {
+  private BitSet ranks(FactType sign) {
     BitSet ranks = new BitSet();
-    draft.evidence.remarks(sign).stream()
-        .mapToInt(draft.identities::rank)
+    builder.evidence.facts(sign).stream()
+        .mapToInt(builder.identities::rank)
         .filter(rank -> rank >= 0)
         .forEach(ranks::set);
     return ranks;
@@ -109,53 +110,53 @@ final class LogEnds {
   /// Completes the logged calls that could finish. A rank whose log merely stops keeps the others
   /// waiting only if their timeouts have no other explanation.
   void drain(boolean stopped) {
-    draft.accounted.andNot(cut);
+    builder.accounted.andNot(cut);
     if (!stopped) {
-      draft.accounted.andNot(inGroup);
+      builder.accounted.andNot(inGroup);
     }
-    Drain.complete(draft.calls, draft.communicators, draft.accounted);
+    QueueReplay.complete(builder.calls, builder.communicators, builder.accounted);
     if (timedOut.isEmpty()) {
       return;
     }
     // A rank that really waited in its last group would have timed out like the others.
-    inGroup.and(draft.waiting());
+    inGroup.and(builder.waiting());
     if (!inGroup.isEmpty()) {
-      draft.accounted.andNot(inGroup);
-      Drain.complete(draft.calls, draft.communicators, draft.accounted);
+      builder.accounted.andNot(inGroup);
+      QueueReplay.complete(builder.calls, builder.communicators, builder.accounted);
     }
-    BitSet silent = (BitSet) draft.accounted.clone();
-    silent.andNot(draft.waiting());
+    BitSet silent = (BitSet) builder.accounted.clone();
+    silent.andNot(builder.waiting());
     silent.andNot(heard);
     if (silent.isEmpty()) {
       return;
     }
-    int[] pending = draft.pending().toArray();
-    BitSet others = (BitSet) draft.accounted.clone();
+    int[] pending = builder.pending().toArray();
+    BitSet others = (BitSet) builder.accounted.clone();
     others.andNot(silent);
-    boolean disputed = Drain.complete(draft.calls, draft.communicators, others);
-    if (disputed || timedOut.stream().allMatch(draft.waiting()::get)) {
-      draft.accounted.andNot(silent);
+    boolean disputed = QueueReplay.complete(builder.calls, builder.communicators, others);
+    if (disputed || timedOut.stream().allMatch(builder.waiting()::get)) {
+      builder.accounted.andNot(silent);
     } else {
-      IntStream.of(pending).forEach(call -> draft.calls.setState(call, CallState.PENDING));
+      IntStream.of(pending).forEach(call -> builder.calls.setState(call, CallState.PENDING));
     }
   }
 
   /// Tells the rules whose silence means nothing, and whose means little.
   void describe() {
-    BitSet seen = ranks(Sign.STACK);
+    BitSet seen = ranks(FactType.STACK);
     seen.or(heard);
-    seen.or(ranks(Sign.UNREACHABLE));
-    draft.evidence.dumps().forEach(dump -> seen.set(dump.rank()));
+    seen.or(ranks(FactType.UNREACHABLE));
+    builder.evidence.dumps().forEach(dump -> seen.set(dump.rank()));
     BitSet unseen = new BitSet();
-    unseen.set(0, draft.size());
+    unseen.set(0, builder.size());
     unseen.andNot(seen);
-    if (!timedOut.isEmpty() && draft.evidence.dumps().isEmpty()) {
-      unseen.stream().forEach(rank -> draft.observe(Sign.LOG_STOPS, rank, "", null));
+    if (!timedOut.isEmpty() && builder.evidence.dumps().isEmpty()) {
+      unseen.stream().forEach(rank -> builder.observe(FactType.LOG_STOPS, rank, "", null));
     }
     unseen.and(cut);
-    unseen.stream().forEach(rank -> draft.observe(Sign.RECORD_CUT, rank, "", null));
+    unseen.stream().forEach(rank -> builder.observe(FactType.RECORD_CUT, rank, "", null));
     if (!unseen.isEmpty()) {
-      draft.gaps.add(
+      builder.gaps.add(
           Words.capitalised(RankList.sorted(unseen).does("has", "have"))
               + " no whole log here: the other ranks' logs show that it is missing or cut off.");
     }

@@ -39,19 +39,20 @@ final class LogGroups {
 
   private record End(NcclProcess process, Handle handle, int rank) {}
 
-  private final Draft draft;
+  private final TraceBuilder builder;
   private final Map<Handle, Group> groupOf = new HashMap<>();
   private final Map<Handle, String> keyOf = new HashMap<>();
   private final Map<String, Group> groups = new LinkedHashMap<>();
 
-  LogGroups(Draft draft, List<NcclProcess> processes) {
-    this.draft = draft;
+  LogGroups(TraceBuilder builder, List<NcclProcess> processes) {
+    this.builder = builder;
     List<End> ends = new ArrayList<>();
     for (NcclProcess process : processes) {
       process
           .handles()
           .forEach(
-              handle -> ends.add(new End(process, handle, draft.identities.rank(process, handle))));
+              handle ->
+                  ends.add(new End(process, handle, builder.identities.rank(process, handle))));
     }
     boolean hasIds = ends.stream().anyMatch(end -> !end.handle().id.isEmpty());
     Map<String, Integer> seen = new HashMap<>();
@@ -75,7 +76,7 @@ final class LogGroups {
   }
 
   private int position(End end) {
-    return end.handle().rank < 0 && end.handle().size == draft.size()
+    return end.handle().rank < 0 && end.handle().size == builder.size()
         ? end.rank()
         : end.handle().rank;
   }
@@ -92,7 +93,7 @@ final class LogGroups {
     for (End end : ends) {
       Group group = groupOf.get(end.handle());
       if (group != null && group.ambiguous) {
-        String key = keyOf.get(end.handle()) + "@" + end.process().speaker().host();
+        String key = keyOf.get(end.handle()) + "@" + end.process().emitter().host();
         place(end, groups.computeIfAbsent(key, _ -> new Group(group.size)));
       }
     }
@@ -116,13 +117,13 @@ final class LogGroups {
   }
 
   private void inferMembers() {
-    Set<RankList> nodes = new HashSet<>(draft.nodes().values());
+    Set<RankList> nodes = new HashSet<>(builder.nodes().values());
     Set<RankList> models = new LinkedHashSet<>();
     List<Group> usable = groups.values().stream().filter(group -> !group.ambiguous).toList();
     for (Group group : usable) {
       RankList members =
           group.isKnown()
-              ? Members.infer(group.size, group.known, draft.size(), Members.Models.NONE)
+              ? Members.infer(group.size, group.known, builder.size(), Members.Models.NONE)
               : null;
       if (members != null) {
         models.add(members);
@@ -131,11 +132,11 @@ final class LogGroups {
     Members.Models whole = Members.Models.of(models);
     Members.Models hosts = Members.Models.of(nodes);
     for (Group group : usable) {
-      RankList members = Members.infer(group.size, group.known, draft.size(), whole);
+      RankList members = Members.infer(group.size, group.known, builder.size(), whole);
       group.members =
-          members != null ? members : Members.infer(group.size, group.known, draft.size(), hosts);
+          members != null ? members : Members.infer(group.size, group.known, builder.size(), hosts);
       if (group.members != null) {
-        group.name = draft.name(group.members, nodes.contains(group.members));
+        group.name = builder.name(group.members, nodes.contains(group.members));
       }
     }
   }

@@ -19,15 +19,15 @@ import org.jspecify.annotations.Nullable;
 final class Meshes {
   private Meshes() {}
 
-  static @Nullable Mesh infer(Draft draft) {
-    int world = draft.size();
+  static @Nullable Mesh infer(TraceBuilder builder) {
+    int world = builder.size();
     // Rank 0's evenly spaced groups are the axes. Of two with one stride, the smaller is the purer.
     TreeMap<Integer, Communicator> byStride = new TreeMap<>();
-    for (Communicator group : draft.communicators) {
+    for (Communicator group : builder.communicators) {
       RankList members = group.members();
       if (group.size() > 1
           && group.size() < world
-          && !group.name().equals(Draft.NODE)
+          && !group.name().equals(TraceBuilder.NODE)
           && members.get(0) == 0
           && members.get(group.size() - 1) == (long) members.get(1) * (group.size() - 1)
           && world % members.get(1) == 0) {
@@ -50,7 +50,7 @@ final class Meshes {
         && axes.stream().mapToInt(Grid.Axis::size).reduce(1, (a, b) -> a * b) == world) {
       return new Mesh(new Grid(axes), Order.ROW);
     }
-    return ofHosts(draft.nodes().values(), world);
+    return ofHosts(builder.nodes().values(), world);
   }
 
   /// The stride of the next axis. Pipeline groups often hold only two neighbouring stages.

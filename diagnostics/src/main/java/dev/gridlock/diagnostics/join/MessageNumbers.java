@@ -45,13 +45,13 @@ final class MessageNumbers {
   }
 
   /// `partial` holds the ranks whose dumps lack entries.
-  static void assign(Draft draft, BitSet partial) {
-    MessageNumbers numbers = new MessageNumbers(draft.calls);
+  static void assign(TraceBuilder builder, BitSet partial) {
+    MessageNumbers numbers = new MessageNumbers(builder.calls);
     numbers.channels.forEach(
         (channel, sides) -> {
           if ((partial.get(channel.source()) || partial.get(channel.target()))
               && !numbers.assign(channel, sides)) {
-            draft.doubt(channel.communicator());
+            builder.doubt(channel.communicator());
           }
         });
   }
@@ -83,19 +83,19 @@ final class MessageNumbers {
   private int @Nullable [] lastShared(Channel channel) {
     Long2IntOpenHashMap ofSource = new Long2IntOpenHashMap();
     for (int call : collectives.getOrDefault(channel.source(), IntArrayList.of())) {
-      ofSource.put(meeting(call), call);
+      ofSource.put(match(call), call);
     }
     IntArrayList ofTarget = collectives.getOrDefault(channel.target(), IntArrayList.of());
     for (int index = ofTarget.size() - 1; index >= 0; index--) {
       int call = ofTarget.getInt(index);
-      if (ofSource.containsKey(meeting(call))) {
-        return new int[] {ofSource.get(meeting(call)), call};
+      if (ofSource.containsKey(match(call))) {
+        return new int[] {ofSource.get(match(call)), call};
       }
     }
     return null;
   }
 
-  private long meeting(int call) {
+  private long match(int call) {
     return (long) calls.communicator(call) << 32 | calls.sequence(call);
   }
 

@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 /// What RAS reports show. They count launches, and ranks of a running job always differ a little,
 /// so only a comparison of two reports tells a hang from progress.
 final class RasCalls {
-  private final Draft draft;
+  private final TraceBuilder builder;
 
-  RasCalls(Draft draft) {
-    this.draft = draft;
+  RasCalls(TraceBuilder builder) {
+    this.builder = builder;
   }
 
   /// The size of the communicator that these tallies describe.
@@ -55,7 +55,7 @@ final class RasCalls {
   /// usually taken at the same moment, so they are not compared.
   @Nullable RasReport standing() {
     Set<List<Object>> seen = new HashSet<>();
-    for (RasReport report : draft.evidence.ras()) {
+    for (RasReport report : builder.evidence.ras()) {
       if (report.tallies().values().stream().anyMatch(RasCalls::isUneven)
           && !seen.add(List.of(report.json(), counts(report)))) {
         return report;
@@ -67,7 +67,7 @@ final class RasCalls {
   /// Whether every member of some communicator launched more between two reports.
   boolean advances() {
     Map<String, Set<Long>> slowest = new HashMap<>();
-    for (RasReport report : draft.evidence.ras()) {
+    for (RasReport report : builder.evidence.ras()) {
       report
           .tallies()
           .forEach(
@@ -104,9 +104,9 @@ final class RasCalls {
                         .sum());
     Members.Models models =
         Members.Models.of(
-            draft.communicators.stream().map(Communicator::members).distinct().toList());
+            builder.communicators.stream().map(Communicator::members).distinct().toList());
     Optional.ofNullable(standing)
-        .or(() -> draft.evidence.ras().stream().max(worth))
+        .or(() -> builder.evidence.ras().stream().max(worth))
         .ifPresent(
             report ->
                 report.tallies().values().stream()
@@ -121,28 +121,29 @@ final class RasCalls {
       tally
           .listed()
           .forEach(
-              member -> known.put(member.position(), draft.identities.rank(member.process(), "")));
+              member ->
+                  known.put(member.position(), builder.identities.rank(member.process(), "")));
     }
     known.values().removeIf(rank -> rank < 0);
 
     RankList members =
-        size == draft.size()
+        size == builder.size()
             ? RankList.range(0, size)
-            : Members.infer(size, known, draft.size(), models);
+            : Members.infer(size, known, builder.size(), models);
     Map<Integer, RasReport.Tally> ahead = members == null ? Map.of() : ahead(tallies, size);
     if (members == null || ahead.isEmpty()) {
       return;
     }
     int communicator =
-        draft.communicator(
-            size == draft.size() ? Draft.WORLD : "group of " + size,
+        builder.communicator(
+            size == builder.size() ? TraceBuilder.WORLD : "group of " + size,
             Communicator.Kind.DEVICE,
             members,
             false);
-    members.stream().forEach(draft.accounted::set);
+    members.stream().forEach(builder.accounted::set);
     ahead.forEach(
         (position, tally) ->
-            draft.call(
+            builder.call(
                 members.get(position),
                 communicator,
                 Signature.of(tally.operation()),

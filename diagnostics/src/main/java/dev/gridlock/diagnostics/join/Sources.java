@@ -13,25 +13,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/// Chooses the evidence that an attempt's calls are taken from. Tapes come before dumps and dumps
-/// before logs, unless the lesser source explains what the better one cannot.
+/// Chooses the evidence that an attempt's calls are taken from. Capture files come before dumps and
+/// dumps before logs, unless the lesser source explains what the better one cannot.
 public final class Sources {
   private Sources() {}
 
   /// The evidence gives up its logged calls, so it can be joined only once.
   public static Trace join(Evidence attempt, Origin origin, List<String> gaps, Join.Quoter quoter) {
     checkNumbering(attempt.dumps());
-    if (!attempt.tapes().isEmpty()) {
-      Draft draft = new Draft(attempt);
-      TapeJoin tapes = new TapeJoin(draft);
-      if (tapes.isStuckWithoutMpi() && attempt.dumps().size() >= draft.size()) {
+    if (!attempt.captureFiles().isEmpty()) {
+      TraceBuilder builder = new TraceBuilder(attempt);
+      TapeJoin captureFiles = new TapeJoin(builder);
+      if (captureFiles.isStuckWithoutMpi() && attempt.dumps().size() >= builder.size()) {
         Trace dumped = new Join(attempt, true).trace(origin, gaps, quoter);
         if (explains(dumped)) {
           return dumped;
         }
       }
-      Join.describeProcesses(draft);
-      return tapes.trace(origin, gaps);
+      Join.describeProcesses(builder);
+      return captureFiles.trace(origin, gaps);
     }
     Trace trace = new Join(attempt, false).trace(origin, gaps, quoter);
     boolean lacksDumps =

@@ -2,8 +2,8 @@ package dev.gridlock.diagnostics.join;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
@@ -27,26 +27,26 @@ final class StackCalls {
   /// With more places than this, the ranks are simply at different points of a running program.
   private static final int MAX_PLACES = 4;
 
-  private final Draft draft;
-  private final Map<Integer, Remark> stacks = new TreeMap<>();
-  private final Map<Integer, Place> places = new TreeMap<>();
-  private final Map<Place, BitSet> ranksAt = new LinkedHashMap<>();
+  private final TraceBuilder builder;
+  private final Map<Integer, Fact> stacks = new TreeMap<>();
+  private final Map<Integer, StackPosition> places = new TreeMap<>();
+  private final Map<StackPosition, BitSet> ranksAt = new LinkedHashMap<>();
   private boolean moves;
 
-  StackCalls(Draft draft) {
-    this.draft = draft;
-    for (Remark remark : draft.evidence.remarks(Sign.STACK)) {
-      int rank = draft.identities.rank(remark);
-      if (rank >= 0 && remark.stack() != null) {
-        Place place = Place.of(remark.stack());
-        Place earlier = places.get(rank);
+  StackCalls(TraceBuilder builder) {
+    this.builder = builder;
+    for (Fact fact : builder.evidence.facts(FactType.STACK)) {
+      int rank = builder.identities.rank(fact);
+      if (rank >= 0 && fact.stack() != null) {
+        StackPosition place = StackPosition.of(fact.stack());
+        StackPosition earlier = places.get(rank);
         moves |=
             place != null
                 && earlier != null
                 && place.own()
                 && earlier.own()
                 && place.operation() != earlier.operation();
-        stacks.put(rank, remark);
+        stacks.put(rank, fact);
         if (place != null && earlier == null) {
           places.put(rank, place);
           ranksAt.computeIfAbsent(place, _ -> new BitSet()).set(rank);
@@ -54,11 +54,11 @@ final class StackCalls {
       }
     }
     long strays =
-        draft.evidence.remarks(Sign.STACK).stream()
-            .filter(remark -> draft.identities.rank(remark) < 0)
+        builder.evidence.facts(FactType.STACK).stream()
+            .filter(fact -> builder.identities.rank(fact) < 0)
             .count();
     if (strays > 0) {
-      draft.gaps.add(
+      builder.gaps.add(
           Words.count(strays, "stack")
               + " could not be tied to a rank. Put the rank in the file's name, as in stack.rank3.txt.");
     }
@@ -69,10 +69,10 @@ final class StackCalls {
   boolean isDeadlocked() {
     return !moves
         && places.size() == stacks.size()
-        && 4 * places.size() >= 3 * draft.size()
+        && 4 * places.size() >= 3 * builder.size()
         && ranksAt.size() > 1
         && ranksAt.size() <= MAX_PLACES
-        && ranksAt.keySet().stream().filter(Place::isCollective).count() > 1;
+        && ranksAt.keySet().stream().filter(StackPosition::isCollective).count() > 1;
   }
 
   /// Whether the job went on after the stacks were taken: a rank that waited for its GPU has since
@@ -84,38 +84,38 @@ final class StackCalls {
 
   /// Adds the calls that no other evidence records.
   void add() {
-    BitSet waiting = draft.waiting();
+    BitSet waiting = builder.waiting();
     boolean alone = waiting.isEmpty();
-    BitSet recorded = (BitSet) draft.accounted.clone();
+    BitSet recorded = (BitSet) builder.accounted.clone();
     Map<Integer, Integer> communicators = new HashMap<>();
-    boolean collectives = ranksAt.keySet().stream().anyMatch(Place::isCollective);
+    boolean collectives = ranksAt.keySet().stream().anyMatch(StackPosition::isCollective);
     boolean isDeadlocked = isDeadlocked();
     boolean placed =
-        stacks.keySet().stream().noneMatch(rank -> draft.identities.host(rank).isEmpty());
+        stacks.keySet().stream().noneMatch(rank -> builder.identities.host(rank).isEmpty());
     // Without hosts, a large part of the job at another place may well be bystanders.
     boolean telling =
         !moves
             && (placed
                 || ranksAt.values().stream()
-                    .anyMatch(ranks -> 4 * ranks.cardinality() >= 3 * draft.size()));
+                    .anyMatch(ranks -> 4 * ranks.cardinality() >= 3 * builder.size()));
     if (collectives && !moves && !telling) {
-      draft.gaps.add(
+      builder.gaps.add(
           "The stacks do not show which ranks share a host. Add the job's log, written with NCCL_DEBUG=INFO.");
     }
     if (placed && !moves && ranksAt.size() <= MAX_PLACES) {
-      draft.nodes().values().forEach(node -> inferNode(node, communicators));
+      builder.nodes().values().forEach(node -> inferNode(node, communicators));
     }
-    Map<Place, Integer> worlds = new HashMap<>();
+    Map<StackPosition, Integer> worlds = new HashMap<>();
     // Waits in Python hide in plain frames such as `loss.item()`, so only a lone rank stands out.
     boolean standsOut =
-        stacks.size() - places.size() <= Math.max(1, draft.size() / 8)
+        stacks.size() - places.size() <= Math.max(1, builder.size() / 8)
             && 2 * places.size() >= stacks.size();
-    Place any = new Place(Operation.COLLECTIVE, null, false);
+    StackPosition any = new StackPosition(Operation.COLLECTIVE, null, false);
     stacks.forEach(
-        (rank, remark) -> {
-          Place place = places.get(rank);
+        (rank, fact) -> {
+          StackPosition place = places.get(rank);
           if (place == null) {
-            draft.accounted.set(rank, standsOut || recorded.get(rank));
+            builder.accounted.set(rank, standsOut || recorded.get(rank));
           } else if (place.isCollective() && telling && !isLogged(place, waiting)) {
             add(
                 rank,
@@ -123,46 +123,42 @@ final class StackCalls {
                 place.operation(),
                 communicators.computeIfAbsent(
                     rank, _ -> worlds.computeIfAbsent(place, _ -> world())),
-                remark);
+                fact);
           } else if (!waiting.get(rank)
               && !isLogged(place, waiting)
               && (collectives ? telling && isDeadlocked : alone && !place.own())) {
-            add(
-                rank,
-                place,
-                Operation.COLLECTIVE,
-                worlds.computeIfAbsent(any, _ -> world()),
-                remark);
+            add(rank, place, Operation.COLLECTIVE, worlds.computeIfAbsent(any, _ -> world()), fact);
           } else if (!waiting.get(rank)) {
-            add(rank, place, Operation.SYNC, Communicator.NONE, remark);
+            add(rank, place, Operation.SYNC, Communicator.NONE, fact);
           }
         });
   }
 
   /// Whether it is a creation that the log shows pending, if only for another rank at that place.
-  private boolean isLogged(Place place, BitSet waiting) {
+  private boolean isLogged(StackPosition place, BitSet waiting) {
     return place.operation() == Operation.NCCL_INIT
         && requireNonNull(ranksAt.get(place)).intersects(waiting);
   }
 
   private int world() {
-    return draft.communicator(
-        Draft.WORLD, Communicator.Kind.HOST, RankList.range(0, draft.size()), false);
+    return builder.communicator(
+        TraceBuilder.WORLD, Communicator.Kind.HOST, RankList.range(0, builder.size()), false);
   }
 
   private void inferNode(RankList node, Map<Integer, Integer> communicators) {
-    List<Place> here =
+    List<StackPosition> here =
         node.stream().mapToObj(places::get).filter(Objects::nonNull).distinct().toList();
-    Optional<Place> local =
+    Optional<StackPosition> local =
         here.stream()
-            .filter(Place::isCollective)
+            .filter(StackPosition::isCollective)
             .min(
-                Comparator.comparing((Place place) -> place.operation() != Operation.NCCL_INIT)
+                Comparator.comparing(
+                        (StackPosition place) -> place.operation() != Operation.NCCL_INIT)
                     .thenComparingInt(place -> requireNonNull(ranksAt.get(place)).cardinality()));
     if (here.size() > 1 && local.isPresent()) {
       int communicator =
-          draft.communicator(
-              node.size() == draft.size() ? Draft.WORLD : Draft.NODE,
+          builder.communicator(
+              node.size() == builder.size() ? TraceBuilder.WORLD : TraceBuilder.NODE,
               Communicator.Kind.HOST,
               node,
               false);
@@ -172,11 +168,12 @@ final class StackCalls {
     }
   }
 
-  private void add(int rank, Place place, Operation operation, int communicator, Remark stack) {
-    int call = draft.call(rank, communicator, Signature.of(operation), Calls.HOST, stack.at());
+  private void add(
+      int rank, StackPosition place, Operation operation, int communicator, Fact stack) {
+    int call = builder.call(rank, communicator, Signature.of(operation), Calls.HOST, stack.at());
     if (place.site() != null) {
-      draft.calls.setSite(call, draft.calls.sites().intern(place.site()));
+      builder.calls.setSite(call, builder.calls.sites().intern(place.site()));
     }
-    draft.accounted.set(rank);
+    builder.accounted.set(rank);
   }
 }

@@ -1,15 +1,16 @@
 package dev.gridlock.diagnostics.join;
 
+import dev.gridlock.diagnostics.capture.CaptureFile;
+import dev.gridlock.diagnostics.capture.CaptureHeader;
+import dev.gridlock.diagnostics.capture.CaptureManifest;
+import dev.gridlock.diagnostics.capture.CapturedCall;
+import dev.gridlock.diagnostics.capture.Definition;
+import dev.gridlock.diagnostics.capture.SourceLines;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.tape.Call;
-import dev.gridlock.diagnostics.tape.Fact;
-import dev.gridlock.diagnostics.tape.Header;
-import dev.gridlock.diagnostics.tape.Journal;
-import dev.gridlock.diagnostics.tape.SourceLines;
-import dev.gridlock.diagnostics.tape.Tape;
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Ending;
@@ -20,7 +21,6 @@ import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Roster;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -37,28 +37,30 @@ import java.util.stream.IntStream;
 final class TapeJoin {
   private static final int MAX_NAMED = 4;
 
-  private final Draft draft;
+  private final TraceBuilder builder;
   private final Calls calls;
-  private final SortedMap<Integer, Tape> tapes;
-  private final Journal journal;
+  private final SortedMap<Integer, CaptureFile> captureFiles;
+  private final CaptureManifest manifest;
   private final SourceLines lines;
   private final TapeStates states;
   private final Ending ending;
-  private final Map<Integer, TapeCalls> recorded = new HashMap<>();
-  private final Map<Integer, Remark> stacks = new HashMap<>();
+  private final Map<Integer, CapturedCalls> recorded = new HashMap<>();
+  private final Map<Integer, Fact> stacks = new HashMap<>();
   private final Set<String> unmodelled = new LinkedHashSet<>();
 
-  /// The ranks that use an MPI or an NCCL whose calls are not on their tapes.
+  /// The ranks that use an MPI or an NCCL whose calls are not on their capture files.
   private final BitSet hidden = new BitSet();
 
-  TapeJoin(Draft draft) {
-    this.draft = draft;
-    calls = draft.calls;
-    tapes = TapeLaunches.numbered(draft.evidence.tapes());
-    journal =
-        draft.evidence.journals().isEmpty() ? Journal.NONE : draft.evidence.journals().getLast();
-    lines = new SourceLines(draft.evidence.tapes(), journal.lines());
-    states = new TapeStates(draft, tapes, journal, lines);
+  TapeJoin(TraceBuilder builder) {
+    this.builder = builder;
+    calls = builder.calls;
+    captureFiles = CapturedLaunches.numbered(builder.evidence.captureFiles());
+    manifest =
+        builder.evidence.journals().isEmpty()
+            ? CaptureManifest.NONE
+            : builder.evidence.journals().getLast();
+    lines = new SourceLines(builder.evidence.captureFiles(), manifest.lines());
+    states = new TapeStates(builder, captureFiles, manifest, lines);
     ending = states.ending();
   }
 
@@ -66,26 +68,28 @@ final class TapeJoin {
   /// finished.
   boolean isStuckWithoutMpi() {
     return ending == Ending.STOPPED
-        && tapes.values().stream().noneMatch(tape -> tape.header().has(Header.Trait.USES_MPI));
+        && captureFiles.values().stream()
+            .noneMatch(captureFile -> captureFile.header().has(CaptureHeader.Trait.USES_MPI));
   }
 
   Trace trace(Origin origin, List<String> gaps) {
     addCalls();
     findHidden();
-    draft
+    builder
         .evidence
-        .remarks(Sign.STACK)
-        .forEach(stack -> stacks.put(draft.identities.rank(stack), stack));
+        .facts(FactType.STACK)
+        .forEach(stack -> stacks.put(builder.identities.rank(stack), stack));
     stacks.forEach(this::borrowLine);
-    states.deaths().forEach((rank, death) -> draft.observe(death, rank));
-    observeIfAny(Sign.RECORDED, _ -> true);
-    if (ending != Ending.PROGRESSED && journal.exitStatus() != null) {
-      draft.observe(Sign.EXIT, Observation.NO_RANK, journal.exitStatus().toString(), null);
+    states.deaths().forEach((rank, death) -> builder.observe(death, rank));
+    observeIfAny(FactType.RECORDED, _ -> true);
+    if (ending != Ending.PROGRESSED && manifest.exitStatus() != null) {
+      builder.observe(FactType.EXIT, Observation.NO_RANK, manifest.exitStatus().toString(), null);
     }
-    observeIfAny(Sign.PAST_LOST, Tape::hasLostCalls);
+    observeIfAny(FactType.PAST_LOST, CaptureFile::hasLostCalls);
     observeIfAny(
-        Sign.WILDCARDS, tape -> tape.calls().anyMatch(call -> call.is(Call.Flag.WILDCARD)));
-    Roster roster = draft.identities.roster(Meshes.infer(draft));
+        FactType.WILDCARDS,
+        captureFile -> captureFile.calls().anyMatch(call -> call.is(CapturedCall.Flag.WILDCARD)));
+    Roster roster = builder.identities.roster(Meshes.infer(builder));
     for (int rank = 0; rank < roster.size(); rank++) {
       roster.setState(rank, state(rank));
     }
@@ -100,38 +104,42 @@ final class TapeJoin {
           });
     }
     describeGaps(roster);
-    return draft.trace(origin, ending, roster, gaps);
+    return builder.trace(origin, ending, roster, gaps);
   }
 
-  private void observeIfAny(Sign sign, Predicate<Tape> test) {
-    if (tapes.values().stream().anyMatch(test)) {
-      draft.observe(sign, Observation.NO_RANK, "", null);
+  private void observeIfAny(FactType sign, Predicate<CaptureFile> test) {
+    if (captureFiles.values().stream().anyMatch(test)) {
+      builder.observe(sign, Observation.NO_RANK, "", null);
     }
   }
 
   private void addCalls() {
-    TapeGroups groups = new TapeGroups(draft, tapes, lines);
+    CapturedCommunicators groups = new CapturedCommunicators(builder, captureFiles, lines);
     var launch =
-        new TapeCalls.Launch(
-            draft,
+        new CapturedCalls.Launch(
+            builder,
             groups,
-            new TapeMessages(draft, groups, tapes),
+            new CapturedMessages(builder, groups, captureFiles),
             lines,
-            tapes.values().stream().mapToLong(tape -> tape.header().started()).min().orElse(0),
-            tapes.values().stream().noneMatch(Tape::hasLostCalls),
+            captureFiles.values().stream()
+                .mapToLong(captureFile -> captureFile.header().started())
+                .min()
+                .orElse(0),
+            captureFiles.values().stream().noneMatch(CaptureFile::hasLostCalls),
             unmodelled);
-    tapes.forEach(
-        (rank, tape) -> {
-          recorded.put(rank, new TapeCalls(launch, rank, tape));
-          draft.accounted.set(rank);
+    captureFiles.forEach(
+        (rank, captureFile) -> {
+          recorded.put(rank, new CapturedCalls(launch, rank, captureFile));
+          builder.accounted.set(rank);
         });
-    Drain.complete(calls, draft.communicators, draft.accounted);
+    QueueReplay.complete(calls, builder.communicators, builder.accounted);
     boolean threaded =
-        tapes.values().stream().anyMatch(tape -> tape.header().has(Header.Trait.THREADED));
-    boolean untallied = !tapes.values().stream().allMatch(Tape::isTallied);
+        captureFiles.values().stream()
+            .anyMatch(captureFile -> captureFile.header().has(CaptureHeader.Trait.THREADED));
+    boolean untallied = !captureFiles.values().stream().allMatch(CaptureFile::isTallied);
     if (threaded || untallied) {
-      IntStream.range(0, draft.communicators.size()).forEach(draft::doubt);
-      draft.gaps.add(
+      IntStream.range(0, builder.communicators.size()).forEach(builder::doubt);
+      builder.gaps.add(
           threaded
               ? "Several threads of a process call MPI. Their calls count as one sequence, so no finding is proven."
               : "Older messages could not be counted, so sends and receives may be paired wrongly, and no finding is proven.");
@@ -139,9 +147,9 @@ final class TapeJoin {
   }
 
   /// A call from Python comes out of a library, but the stack shows the line that it waits in.
-  private void borrowLine(int rank, Remark stack) {
-    TapeCalls own = recorded.get(rank);
-    Site frame = stack.stack() == null ? null : stack.stack().own();
+  private void borrowLine(int rank, Fact stack) {
+    CapturedCalls own = recorded.get(rank);
+    CallSite frame = stack.stack() == null ? null : stack.stack().own();
     if (own != null
         && frame != null
         && frame.location().file().endsWith(".py")
@@ -154,27 +162,28 @@ final class TapeJoin {
   }
 
   private void findHidden() {
-    for (NcclProcess process : draft.evidence.processes()) {
-      int rank = draft.identities.rank(process);
-      Tape tape = tapes.get(rank);
+    for (NcclProcess process : builder.evidence.processes()) {
+      int rank = builder.identities.rank(process);
+      CaptureFile captureFile = captureFiles.get(rank);
       if (process.largest() > 0
-          && tape != null
-          && tape.facts()
-              .all(Fact.Caller.class)
+          && captureFile != null
+          && captureFile
+              .facts()
+              .all(Definition.Caller.class)
               .noneMatch(caller -> caller.function().startsWith("nccl"))) {
         hidden.set(rank);
       }
     }
     if (!hidden.isEmpty()) {
-      draft.gaps.add(
+      builder.gaps.add(
           "NCCL's calls were not recorded, because it is linked statically or opened by name. To see them, link against libnccl.so.");
     }
-    tapes.forEach(
-        (rank, tape) -> {
-          if (tape.header().has(Header.Trait.ISOLATED)) {
-            draft.observe(Sign.WORLD, rank, "1", null);
+    captureFiles.forEach(
+        (rank, captureFile) -> {
+          if (captureFile.header().has(CaptureHeader.Trait.ISOLATED)) {
+            builder.observe(FactType.WORLD, rank, "1", null);
           }
-          if (tape.header().has(Header.Trait.UNKNOWN_MPI)) {
+          if (captureFile.header().has(CaptureHeader.Trait.UNKNOWN_MPI)) {
             hidden.set(rank);
             unmodelled.add("an MPI that is built on neither Open MPI nor MPICH");
           }
@@ -182,11 +191,11 @@ final class TapeJoin {
   }
 
   private RankState state(int rank) {
-    TapeCalls own = recorded.get(rank);
+    CapturedCalls own = recorded.get(rank);
     if (states.deaths().containsKey(rank)) {
       return RankState.DEAD;
     }
-    if (states.isFinished(rank) || Objects.equals(journal.exitStatus(), 0)) {
+    if (states.isFinished(rank) || Objects.equals(manifest.exitStatus(), 0)) {
       return RankState.FINISHED;
     }
     if (own == null) {
@@ -199,7 +208,7 @@ final class TapeJoin {
       own.pending()
           .map(calls::communicator)
           .filter(number -> number != Communicator.NONE)
-          .forEach(draft::doubt);
+          .forEach(builder::doubt);
       if (ending != Ending.STOPPED) {
         return RankState.RUNNING;
       }
@@ -213,8 +222,9 @@ final class TapeJoin {
                     : calls.operation(call) != Operation.SYNC)) {
       return RankState.BLOCKED;
     }
-    Remark stack = stacks.get(rank);
-    Place place = stack == null || stack.stack() == null ? null : Place.of(stack.stack());
+    Fact stack = stacks.get(rank);
+    StackPosition place =
+        stack == null || stack.stack() == null ? null : StackPosition.of(stack.stack());
     if (hidden.get(rank) ? stack == null || place != null : place != null && place.own()) {
       int wait =
           calls.add(
@@ -229,31 +239,32 @@ final class TapeJoin {
     }
     if (stack == null) {
       // Its heartbeat shows it alive and outside every call, as a stack would.
-      draft.observe(Sign.STACK, rank, "", null);
+      builder.observe(FactType.STACK, rank, "", null);
     }
     return RankState.RUNNING;
   }
 
   private void describeGaps(Roster roster) {
     if (!unmodelled.isEmpty()) {
-      draft.gaps.add(
+      builder.gaps.add(
           "Gridlock does not follow who waits for whom in "
               + Words.some(List.copyOf(unmodelled), MAX_NAMED, "call")
               + ".");
     }
     BitSet unrecorded = new BitSet();
     unrecorded.set(0, roster.size());
-    unrecorded.andNot(draft.accounted);
+    unrecorded.andNot(builder.accounted);
     if (!unrecorded.isEmpty()) {
-      draft.gaps.add(
+      builder.gaps.add(
           Words.capitalised(RankList.sorted(unrecorded).named())
               + " left no tape. On other hosts, the folder has to be shared and the variables of `gridlock capture --env` passed on.");
     }
     if (ending != Ending.PROGRESSED
         && calls.size() > 0
         && calls.sites().values().stream().allMatch(site -> site.location().line() == 0)
-        && tapes.values().stream().anyMatch(tape -> tape.header().has(Header.Trait.USES_MPI))) {
-      draft.gaps.add(
+        && captureFiles.values().stream()
+            .anyMatch(captureFile -> captureFile.header().has(CaptureHeader.Trait.USES_MPI))) {
+      builder.gaps.add(
           "The calls have no source lines. For those, compile with -g and install binutils, or for Python install py-spy.");
     }
   }

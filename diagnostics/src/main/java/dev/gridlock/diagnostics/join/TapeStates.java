@@ -2,16 +2,16 @@ package dev.gridlock.diagnostics.join;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gridlock.diagnostics.capture.CaptureFile;
+import dev.gridlock.diagnostics.capture.CaptureHeader;
+import dev.gridlock.diagnostics.capture.CaptureManifest;
+import dev.gridlock.diagnostics.capture.CapturedCall;
+import dev.gridlock.diagnostics.capture.Definition;
+import dev.gridlock.diagnostics.capture.SourceLine;
+import dev.gridlock.diagnostics.capture.SourceLines;
 import dev.gridlock.diagnostics.evidence.Evidence;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.tape.Call;
-import dev.gridlock.diagnostics.tape.Fact;
-import dev.gridlock.diagnostics.tape.Header;
-import dev.gridlock.diagnostics.tape.Journal;
-import dev.gridlock.diagnostics.tape.SourceLine;
-import dev.gridlock.diagnostics.tape.SourceLines;
-import dev.gridlock.diagnostics.tape.Tape;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Location;
 import java.util.ArrayList;
@@ -41,89 +41,98 @@ final class TapeStates {
   private static final long PATIENCE = 5 * SECOND;
 
   /// @param own whether the rank chose to end, so that others can have done the same
-  private record Death(int rank, long time, String reason, @Nullable Call call, boolean own) {}
+  private record Death(
+      int rank, long time, String reason, @Nullable CapturedCall call, boolean own) {}
 
   private final Evidence evidence;
-  private final SortedMap<Integer, Tape> tapes;
-  private final Journal journal;
+  private final SortedMap<Integer, CaptureFile> captureFiles;
+  private final CaptureManifest manifest;
   private final BitSet finished = new BitSet();
-  private final Map<Integer, Remark> deaths = new TreeMap<>();
+  private final Map<Integer, Fact> deaths = new TreeMap<>();
   private final boolean cancelled;
   private final int size;
 
-  TapeStates(Draft draft, SortedMap<Integer, Tape> tapes, Journal journal, SourceLines lines) {
-    this.evidence = draft.evidence;
-    this.tapes = tapes;
-    this.journal = journal;
-    size = draft.size();
-    cancelled = journal.interrupted() || evidence.has(Sign.CANCELLED);
-    tapes.forEach((rank, tape) -> finished.set(rank, hasFinished(tape)));
-    if (finished.cardinality() < tapes.size()) {
-      findDeaths(new Deaths(draft).all(), lines);
+  TapeStates(
+      TraceBuilder builder,
+      SortedMap<Integer, CaptureFile> captureFiles,
+      CaptureManifest manifest,
+      SourceLines lines) {
+    this.evidence = builder.evidence;
+    this.captureFiles = captureFiles;
+    this.manifest = manifest;
+    size = builder.size();
+    cancelled = manifest.interrupted() || evidence.has(FactType.CANCELLED);
+    captureFiles.forEach((rank, captureFile) -> finished.set(rank, hasFinished(captureFile)));
+    if (finished.cardinality() < captureFiles.size()) {
+      findDeaths(new Deaths(builder).all(), lines);
     }
   }
 
-  /// A traceback or a signal in the output says more than a tape, but an exit status says less.
-  private void findDeaths(Map<Integer, Remark> logged, SourceLines lines) {
+  /// A traceback or a signal in the output says more than a capture file, but an exit status says
+  /// less.
+  private void findDeaths(Map<Integer, Fact> logged, SourceLines lines) {
     // While the job runs on, a traceback may have been handled. PyTorch marks those that were not.
-    boolean ended = journal.exitStatus() != null || evidence.has(Sign.EXIT);
+    boolean ended = manifest.exitStatus() != null || evidence.has(FactType.EXIT);
     logged
         .entrySet()
         .removeIf(
             death ->
                 (death.getKey() >= 0 && finished.get(death.getKey()))
-                    || (!ended && death.getValue().speaker().rank() < 0));
+                    || (!ended && death.getValue().emitter().rank() < 0));
     if (logged.entrySet().stream()
         .noneMatch(
             death -> death.getKey() >= 0 && !death.getValue().value().startsWith("exited"))) {
-      firstDeaths().forEach(death -> deaths.put(death.rank(), remark(death, lines)));
+      firstDeaths().forEach(death -> deaths.put(death.rank(), fact(death, lines)));
     }
     if (deaths.isEmpty()) {
       deaths.putAll(logged);
     }
   }
 
-  private Remark remark(Death death, SourceLines lines) {
-    Tape tape = requireNonNull(tapes.get(death.rank()));
+  private Fact fact(Death death, SourceLines lines) {
+    CaptureFile captureFile = requireNonNull(captureFiles.get(death.rank()));
     SourceLine line =
         death.call() == null
             ? null
-            : lines.of(tape.facts().get(death.call().site(), Fact.Caller.class));
-    return Remark.of(
-        Sign.DEATH,
+            : lines.of(captureFile.facts().get(death.call().site(), Definition.Caller.class));
+    return Fact.of(
+        FactType.DEATH,
         death.reason(),
-        TapeLaunches.speaker(tape, death.rank()),
-        line == null ? Location.of(tape.file(), 0) : line.site().location());
+        CapturedLaunches.emitter(captureFile, death.rank()),
+        line == null ? Location.of(captureFile.file(), 0) : line.site().location());
   }
 
-  private boolean hasFinished(Tape tape) {
-    Header header = tape.header();
-    if (header.has(Header.Trait.USES_MPI)) {
-      return tape.calls().anyMatch(call -> call.role() == Call.Role.FINALIZE);
+  private boolean hasFinished(CaptureFile captureFile) {
+    CaptureHeader header = captureFile.header();
+    if (header.has(CaptureHeader.Trait.USES_MPI)) {
+      return captureFile.calls().anyMatch(call -> call.role() == CapturedCall.Role.FINALIZE);
     }
     return !cancelled
-        && (header.has(Header.Trait.EXITED)
+        && (header.has(CaptureHeader.Trait.EXITED)
             ? header.exitStatus() == 0
-            : Objects.equals(journal.exitStatus(), 0));
+            : Objects.equals(manifest.exitStatus(), 0));
   }
 
   /// The first death, and those like it that are not its consequences.
   private List<Death> firstDeaths() {
     Map<String, Long> lastOfHost = new HashMap<>();
-    tapes
+    captureFiles
         .values()
-        .forEach(tape -> lastOfHost.merge(tape.header().host(), tape.header().alive(), Math::max));
+        .forEach(
+            captureFile ->
+                lastOfHost.merge(
+                    captureFile.header().host(), captureFile.header().alive(), Math::max));
     long last = Collections.max(lastOfHost.values());
     List<Death> all = new ArrayList<>();
-    tapes.forEach(
-        (rank, tape) -> {
-          long alive = tape.header().alive();
+    captureFiles.forEach(
+        (rank, captureFile) -> {
+          long alive = captureFile.header().alive();
           boolean early =
-              lastOfHost.getOrDefault(tape.header().host(), alive) - alive > SILENCE
+              lastOfHost.getOrDefault(captureFile.header().host(), alive) - alive > SILENCE
                   || last - alive > SILENCE_ACROSS_HOSTS;
           // After a timeout or a signal to the job, every process ends somehow.
-          if (!finished.get(rank) && !evidence.has(Sign.TIMEOUT) && (early || !cancelled)) {
-            Stream.ofNullable(death(rank, tape, early)).forEach(all::add);
+          if (!finished.get(rank) && !evidence.has(FactType.TIMEOUT) && (early || !cancelled)) {
+            Stream.ofNullable(death(rank, captureFile, early)).forEach(all::add);
           }
         });
     all.sort(Comparator.comparingLong(Death::time));
@@ -135,13 +144,13 @@ final class TapeStates {
         .toList();
   }
 
-  private static @Nullable Death death(int rank, Tape tape, boolean early) {
-    Header header = tape.header();
-    Call last = tape.size() == 0 ? null : tape.call(tape.size() - 1);
-    if (last != null && last.role() == Call.Role.ABORT) {
+  private static @Nullable Death death(int rank, CaptureFile captureFile, boolean early) {
+    CaptureHeader header = captureFile.header();
+    CapturedCall last = captureFile.size() == 0 ? null : captureFile.call(captureFile.size() - 1);
+    if (last != null && last.role() == CapturedCall.Role.ABORT) {
       return new Death(rank, last.start(), "called MPI_Abort", last, true);
     }
-    if (!header.has(Header.Trait.EXITED)) {
+    if (!header.has(CaptureHeader.Trait.EXITED)) {
       return early
           ? new Death(
               rank, header.alive(), "was killed, crashed or froze without a word", null, false)
@@ -149,12 +158,16 @@ final class TapeStates {
     }
     if (last != null && !last.hasEnded() && header.inside() > 0) {
       return new Death(
-          rank, header.alive(), "was ended by an error in " + tape.function(last), last, false);
+          rank,
+          header.alive(),
+          "was ended by an error in " + captureFile.function(last),
+          last,
+          false);
     }
-    if (header.has(Header.Trait.MPI_FAILED)) {
+    if (header.has(CaptureHeader.Trait.MPI_FAILED)) {
       return new Death(rank, header.alive(), "was ended by an error in an MPI call", null, false);
     }
-    return header.has(Header.Trait.USES_MPI)
+    return header.has(CaptureHeader.Trait.USES_MPI)
         ? new Death(
             rank,
             header.alive(),
@@ -165,7 +178,7 @@ final class TapeStates {
   }
 
   /// By rank, with -1 for a process whose rank is not known.
-  Map<Integer, Remark> deaths() {
+  Map<Integer, Fact> deaths() {
     return deaths;
   }
 
@@ -175,27 +188,27 @@ final class TapeStates {
   }
 
   Ending ending() {
-    List<Header> going =
-        tapes.entrySet().stream()
+    List<CaptureHeader> going =
+        captureFiles.entrySet().stream()
             .filter(
                 each ->
-                    !each.getValue().header().has(Header.Trait.EXITED)
+                    !each.getValue().header().has(CaptureHeader.Trait.EXITED)
                         && !deaths.containsKey(each.getKey()))
             .map(each -> each.getValue().header())
             .toList();
     boolean allFinished = finished.cardinality() == size;
     // When one rank returns an error, the launcher kills those that are still in MPI_Finalize.
-    boolean ended = journal.exitStatus() != null && !journal.stalled();
-    if (Objects.equals(journal.exitStatus(), 0)
+    boolean ended = manifest.exitStatus() != null && !manifest.stalled();
+    if (Objects.equals(manifest.exitStatus(), 0)
         || (allFinished && (ended || going.stream().allMatch(header -> header.inside() == 0)))) {
       return Ending.PROGRESSED;
     }
-    long timeout = tapes.firstEntry().getValue().header().timeout();
-    long quiet = going.stream().mapToLong(Header::quiet).min().orElse(0);
+    long timeout = captureFiles.firstEntry().getValue().header().timeout();
+    long quiet = going.stream().mapToLong(CaptureHeader::quiet).min().orElse(0);
     if (quiet < Math.min(SECOND, timeout / 2)) {
       // Busy ranks that are all gone were ended together, and nothing says whether by an error.
       boolean gone =
-          journal.exitStatus() != null
+          manifest.exitStatus() != null
               || going.stream()
                   .allMatch(
                       header ->
@@ -207,8 +220,8 @@ final class TapeStates {
           : Ending.PROGRESSED;
     }
     return quiet >= timeout
-            || journal.stalled()
-            || evidence.has(Sign.TIMEOUT)
+            || manifest.stalled()
+            || evidence.has(FactType.TIMEOUT)
             || (cancelled && quiet >= PATIENCE)
         ? Ending.STOPPED
         : Ending.UNKNOWN;

@@ -2,9 +2,9 @@ package dev.gridlock.diagnostics.join;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.WatchdogReport;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
@@ -26,32 +26,32 @@ import org.jspecify.annotations.Nullable;
 /// The calls that PyTorch's watchdog reports: for each rank and group, the last that finished, the
 /// one that failed and the last that was queued.
 final class WatchdogCalls {
-  private final Draft draft;
+  private final TraceBuilder builder;
 
   /// By group, and then by rank.
   private final Map<String, Map<Integer, WatchdogReport>> reports = new TreeMap<>();
 
-  private WatchdogCalls(Draft draft) {
-    this.draft = draft;
+  private WatchdogCalls(TraceBuilder builder) {
+    this.builder = builder;
   }
 
-  static void add(Draft draft) {
-    WatchdogCalls watchdogs = new WatchdogCalls(draft);
+  static void add(TraceBuilder builder) {
+    WatchdogCalls watchdogs = new WatchdogCalls(builder);
     watchdogs.sort();
     watchdogs.addAll();
   }
 
-  static int rank(Draft draft, WatchdogReport report) {
-    int rank = draft.identities.rank(report.speaker(), report.at().file());
-    return rank < 0 && report.member() < draft.size() ? report.member() : rank;
+  static int rank(TraceBuilder builder, WatchdogReport report) {
+    int rank = builder.identities.rank(report.emitter(), report.at().file());
+    return rank < 0 && report.member() < builder.size() ? report.member() : rank;
   }
 
   private void sort() {
-    List<WatchdogReport> all = draft.evidence.watchdogs();
+    List<WatchdogReport> all = builder.evidence.watchdogs();
     // Old versions name no group. It is the world if every rank has its own number in it.
-    boolean allInWorld = all.stream().allMatch(report -> rank(draft, report) == report.member());
+    boolean allInWorld = all.stream().allMatch(report -> rank(builder, report) == report.member());
     for (WatchdogReport report : all) {
-      int rank = rank(draft, report);
+      int rank = rank(builder, report);
       boolean nameless = report.group().isEmpty() || report.group().equals("?");
       if (rank >= 0 && (!nameless || (allInWorld && report.group().isEmpty()))) {
         reports
@@ -66,15 +66,15 @@ final class WatchdogCalls {
   }
 
   private void addAll() {
-    BitSet recorded = (BitSet) draft.accounted.clone();
+    BitSet recorded = (BitSet) builder.accounted.clone();
     Map<String, Integer> sizes = new HashMap<>();
     reports.values().stream()
         .flatMap(group -> group.values().stream())
         .forEach(report -> sizes.merge(report.description(), report.member() + 1, Math::max));
     Map<Integer, List<RankList>> groupsOfRank = new HashMap<>();
-    draft.communicators.stream()
+    builder.communicators.stream()
         .map(Communicator::members)
-        .filter(members -> members.size() < draft.size())
+        .filter(members -> members.size() < builder.size())
         .distinct()
         .forEach(
             members ->
@@ -94,7 +94,7 @@ final class WatchdogCalls {
       String description = group.values().iterator().next().description();
       RankList members =
           DumpGroups.isDefault(name)
-              ? RankList.range(0, draft.size())
+              ? RankList.range(0, builder.size())
               : members(
                   known,
                   sizes.getOrDefault(description, 0),
@@ -102,50 +102,51 @@ final class WatchdogCalls {
       // A sequence number that counts messages says nothing about another rank's.
       if (members != null && !countsMessages(group.values())) {
         int communicator =
-            draft.communicator(
-                DumpGroups.label(draft, name, description, members),
+            builder.communicator(
+                DumpGroups.label(builder, name, description, members),
                 Communicator.Kind.DEVICE,
                 members,
                 DumpGroups.isDefault(name));
         group.forEach((rank, report) -> add(rank, communicator, report));
       }
     }
-    markStuck(draft);
+    markStuck(builder);
     // Only the default group reports on an idle rank. Several such may well be waiting in others.
-    BitSet idle = (BitSet) draft.accounted.clone();
+    BitSet idle = (BitSet) builder.accounted.clone();
     idle.andNot(recorded);
-    idle.andNot(draft.waiting());
+    idle.andNot(builder.waiting());
     if (idle.cardinality() > 1
-        && draft.communicators.stream().anyMatch(group -> group.size() < draft.size())) {
-      draft.accounted.andNot(idle);
+        && builder.communicators.stream().anyMatch(group -> group.size() < builder.size())) {
+      builder.accounted.andNot(idle);
     }
   }
 
   /// A rank whose watchdog fired is waiting, even if no evidence shows for whom. One whose watchdog
   /// has nothing to report is alive.
-  static void markStuck(Draft draft) {
-    BitSet waiting = draft.waiting();
-    for (WatchdogReport report : draft.evidence.watchdogs()) {
-      int rank = rank(draft, report);
+  static void markStuck(TraceBuilder builder) {
+    BitSet waiting = builder.waiting();
+    for (WatchdogReport report : builder.evidence.watchdogs()) {
+      int rank = rank(builder, report);
       boolean stuck =
           report.failed() >= 0
               || report.signature() != null
               || report.enqueued() > Math.max(0, report.completed());
       if (rank >= 0 && !stuck) {
-        draft.accounted.set(rank);
+        builder.accounted.set(rank);
       } else if (rank >= 0 && !waiting.get(rank)) {
         waiting.set(rank);
-        draft.call(rank, Communicator.NONE, Signature.of(Operation.SYNC), Calls.HOST, report.at());
+        builder.call(
+            rank, Communicator.NONE, Signature.of(Operation.SYNC), Calls.HOST, report.at());
       }
     }
-    for (Remark remark : draft.evidence.remarks()) {
+    for (Fact fact : builder.evidence.facts()) {
       int rank =
-          remark.is(Sign.TIMEOUT) || remark.is(Sign.WATCHDOG_ABORTED)
-              ? draft.identities.rank(remark)
-              : Speaker.UNKNOWN;
+          fact.is(FactType.TIMEOUT) || fact.is(FactType.WATCHDOG_ABORTED)
+              ? builder.identities.rank(fact)
+              : Emitter.UNKNOWN;
       if (rank >= 0 && !waiting.get(rank)) {
         waiting.set(rank);
-        draft.call(rank, Communicator.NONE, Signature.of(Operation.SYNC), Calls.HOST, remark.at());
+        builder.call(rank, Communicator.NONE, Signature.of(Operation.SYNC), Calls.HOST, fact.at());
       }
     }
   }
@@ -164,7 +165,7 @@ final class WatchdogCalls {
     if (fitting.size() == 1) {
       return fitting.getFirst();
     }
-    return size < 2 ? null : Members.infer(size, known, draft.size(), Members.Models.of(fitting));
+    return size < 2 ? null : Members.infer(size, known, builder.size(), Members.Models.of(fitting));
   }
 
   /// A coalesced operation may be a batch of messages, which shows when the ranks' numbers differ.
@@ -187,12 +188,12 @@ final class WatchdogCalls {
   }
 
   private void add(int rank, int communicator, WatchdogReport report) {
-    draft.accounted.set(rank);
+    builder.accounted.set(rank);
     boolean unnumbered = report.failed() < 0 && report.signature() != null;
     int finished = Math.max(0, report.failed() > 0 ? report.failed() - 1 : report.completed());
     Signature any = Signature.of(Operation.COLLECTIVE);
     if (finished > 0) {
-      draft.calls.complete(add(rank, communicator, any, finished, report), 0);
+      builder.calls.complete(add(rank, communicator, any, finished, report), 0);
     }
     if (report.enqueued() > finished || report.failed() > 0 || unnumbered) {
       // Without a number, two ranks' operations need not be the same one, so they must not clash.
@@ -210,8 +211,9 @@ final class WatchdogCalls {
 
   private int add(
       int rank, int communicator, Signature signature, int position, WatchdogReport report) {
-    int call = draft.call(rank, communicator, signature, Calls.STREAM + communicator, report.at());
-    draft.calls.setSequence(call, position);
+    int call =
+        builder.call(rank, communicator, signature, Calls.STREAM + communicator, report.at());
+    builder.calls.setSequence(call, position);
     return call;
   }
 }

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gridlock.diagnostics.Progress;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.input.Inputs;
 import dev.gridlock.simulator.trace.Location;
 import java.nio.file.Files;
@@ -41,13 +41,13 @@ public final class Excerpts {
             if (lines.number() >= rest[next]) {
               String text =
                   new String(lines.bytes(), lines.from(), lines.to() - lines.from(), UTF_8);
-              into.remarks()
+              into.facts()
                   .add(
-                      Remark.of(
-                          Sign.CALL,
+                      Fact.of(
+                          FactType.CALL,
                           "",
-                          Speaker.NOBODY,
-                          new Line(name, rest[next++], text, "", Speaker.NOBODY).at()));
+                          Emitter.NOBODY,
+                          new Line(name, rest[next++], text, "", Emitter.NOBODY).at()));
             }
           }
         };
@@ -55,6 +55,6 @@ public final class Excerpts {
         paths.stream()
             .filter(path -> Files.isRegularFile(path) || Files.isDirectory(path))
             .toList();
-    return Inputs.read(stored, reader, Progress.NONE).remarks().stream().map(Remark::at).toList();
+    return Inputs.read(stored, reader, Progress.NONE).facts().stream().map(Fact::at).toList();
   }
 }

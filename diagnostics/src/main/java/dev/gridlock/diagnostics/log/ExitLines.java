@@ -1,7 +1,7 @@
 package dev.gridlock.diagnostics.log;
 
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.FactType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,13 +73,13 @@ final class ExitLines implements LineReader {
           4);
   private static final int MAX_TASKS_PER_LINE = 1024;
 
-  private final Remarks remarks;
+  private final FactSink facts;
 
   /// Torchrun's summary names the host and the rank on the lines before the exit code.
-  private final Map<String, Speaker> summarised = new HashMap<>();
+  private final Map<String, Emitter> summarised = new HashMap<>();
 
-  ExitLines(Remarks remarks) {
-    this.remarks = remarks;
+  ExitLines(FactSink facts) {
+    this.facts = facts;
   }
 
   @Override
@@ -107,41 +107,41 @@ final class ExitLines implements LineReader {
 
   @Override
   public void read(Line line) {
-    Speaker here = Speaker.NOBODY.withHost(line.speaker().host());
+    Emitter here = Emitter.NOBODY.withHost(line.emitter().host());
     if (line.find(TORCHRUN) instanceof Matcher exit) {
-      remarks.add(Sign.EXIT, exit.group(1), here.withPid(Line.number(exit, 2)), line);
+      facts.add(FactType.EXIT, exit.group(1), here.withPid(Line.number(exit, 2)), line);
     } else if (line.find(TORCHRUN_STOP) instanceof Matcher stop) {
-      remarks.add(Sign.STOPPED_BY_LAUNCHER, "", here.withPid(Line.number(stop, 1)), line);
+      facts.add(FactType.STOPPED_BY_LAUNCHER, "", here.withPid(Line.number(stop, 1)), line);
     } else if (line.find(SRUN) instanceof Matcher exit) {
       srun(exit, line);
     } else if (line.find(MPIRUN) instanceof Matcher exit) {
-      Speaker task = here.withHost(exit.group(2)).withTask(Line.number(exit, 1));
-      remarks.add(Sign.EXIT, exit.group(3) == null ? "1" : "-" + exit.group(3), task, line);
+      Emitter task = here.withHost(exit.group(2)).withTask(Line.number(exit, 1));
+      facts.add(FactType.EXIT, exit.group(3) == null ? "1" : "-" + exit.group(3), task, line);
     } else if (line.find(MPIRUN_TASK) instanceof Matcher exit) {
-      remarks.add(Sign.EXIT, "1", Speaker.NOBODY.withTask(Line.number(exit, 1)), line);
+      facts.add(FactType.EXIT, "1", Emitter.NOBODY.withTask(Line.number(exit, 1)), line);
     } else if (line.find(PALS) instanceof Matcher exit) {
       String status = exit.group(2) == null ? exit.group(3) : "-" + exit.group(2);
-      remarks.add(Sign.EXIT, status, here.withTask(Line.number(exit, 1)), line);
+      facts.add(FactType.EXIT, status, here.withTask(Line.number(exit, 1)), line);
     } else if (line.text().contains(SEGFAULT)) {
-      remarks.add(Sign.EXIT, "-11", line);
+      facts.add(FactType.EXIT, "-11", line);
     } else if (line.find(HANDLER) instanceof Matcher signal) {
-      remarks.add(
-          Sign.EXIT,
+      facts.add(
+          FactType.EXIT,
           "-" + signal.group(3),
-          line.speaker().withHost(signal.group(1)).withPid(Line.number(signal, 2)),
+          line.emitter().withHost(signal.group(1)).withPid(Line.number(signal, 2)),
           line);
     } else if (line.find(HYDRA) instanceof Matcher exit) {
-      remarks.add(
-          Sign.EXIT,
+      facts.add(
+          FactType.EXIT,
           "1",
           here.withHost(exit.group(3)).withPid(Line.number(exit, 2)).withTask(Line.number(exit, 1)),
           line);
     } else if (line.find(MPICH_FATAL) instanceof Matcher fatal) {
-      remarks.add(
-          Sign.MPI_FAILED, "MPI_" + fatal.group(2), here.withRank(Line.number(fatal, 1)), line);
+      facts.add(
+          FactType.MPI_FAILED, "MPI_" + fatal.group(2), here.withRank(Line.number(fatal, 1)), line);
     } else if (line.find(BENCHMARK) instanceof Matcher who) {
-      remarks.add(
-          Sign.PID,
+      facts.add(
+          FactType.PID,
           who.group(2),
           here.withHost(who.group(3)).withPid(Line.number(who, 2)).withRank(Line.number(who, 1)),
           line);
@@ -159,7 +159,7 @@ final class ExitLines implements LineReader {
             .map(signal -> "-" + signal.getValue())
             .findAny()
             .orElse(code.find() ? code.group(1) : "1");
-    Sign sign = exit.group(3).startsWith("Out Of Memory") ? Sign.OOM_KILL : Sign.EXIT;
+    FactType sign = exit.group(3).startsWith("Out Of Memory") ? FactType.OOM_KILL : FactType.EXIT;
     SRUN_RANGE
         .matcher(exit.group(2))
         .results()
@@ -172,36 +172,36 @@ final class ExitLines implements LineReader {
         .limit(MAX_TASKS_PER_LINE)
         .forEach(
             task ->
-                remarks.add(
-                    sign, status, Speaker.NOBODY.withHost(exit.group(1)).withTask(task), line));
+                facts.add(
+                    sign, status, Emitter.NOBODY.withHost(exit.group(1)).withTask(task), line));
   }
 
   private void summary(Line line) {
-    String channel = line.speaker().channel();
+    String channel = line.emitter().channel();
     if (line.find(SUMMARY_HOST) instanceof Matcher host) {
-      summarised.put(channel, Speaker.NOBODY.withHost(host.group(1)));
+      summarised.put(channel, Emitter.NOBODY.withHost(host.group(1)));
     } else if (line.find(SUMMARY_RANK) instanceof Matcher rank) {
       summarised.put(
-          channel, summarised.getOrDefault(channel, Speaker.NOBODY).withRank(Line.number(rank, 1)));
+          channel, summarised.getOrDefault(channel, Emitter.NOBODY).withRank(Line.number(rank, 1)));
     } else if (line.find(SUMMARY_EXIT) instanceof Matcher exit
-        && summarised.remove(channel) instanceof Speaker who) {
-      remarks.add(Sign.EXIT, exit.group(1), who.withPid(Line.number(exit, 2)), line);
+        && summarised.remove(channel) instanceof Emitter who) {
+      facts.add(FactType.EXIT, exit.group(1), who.withPid(Line.number(exit, 2)), line);
     }
   }
 
   private void kernel(Line line) {
-    Speaker here =
-        Speaker.NOBODY.withHost(
-            line.find(SYSLOG) instanceof Matcher log ? log.group(1) : line.speaker().host());
+    Emitter here =
+        Emitter.NOBODY.withHost(
+            line.find(SYSLOG) instanceof Matcher log ? log.group(1) : line.emitter().host());
     if (line.find(KERNEL_OOM) instanceof Matcher kill) {
-      remarks.add(Sign.OOM_KILL, "", here.withPid(Line.number(kill, 1)), line);
+      facts.add(FactType.OOM_KILL, "", here.withPid(Line.number(kill, 1)), line);
     } else if (line.find(XID) instanceof Matcher xid) {
       // NCCL prints domain, bus, device and function as one number.
       String bus =
           Long.toHexString(Long.parseLong(xid.group(1) + xid.group(2) + xid.group(3) + "0", 16));
       String value = bus + " " + xid.group(4);
-      remarks.add(
-          Sign.XID, value, here.withPid(Line.number(xid, 5)).withChannel("Xid " + value), line);
+      facts.add(
+          FactType.XID, value, here.withPid(Line.number(xid, 5)).withChannel("Xid " + value), line);
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.log;
 
-import dev.gridlock.diagnostics.evidence.Speaker;
+import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.simulator.trace.Location;
 import java.util.List;
 import java.util.Objects;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param whole all of it
 /// @param text what follows the launcher's prefixes, cut to a length that patterns can afford
-record Line(String file, int number, String whole, String text, Speaker speaker) {
+record Line(String file, int number, String whole, String text, Emitter emitter) {
   private static final int MAX_EXCERPT = 400;
 
   Location at() {
@@ -20,7 +20,7 @@ record Line(String file, int number, String whole, String text, Speaker speaker)
         file, number, whole.substring(0, Math.min(whole.length(), MAX_EXCERPT)).stripTrailing());
   }
 
-  Line by(Speaker other, String message) {
+  Line by(Emitter other, String message) {
     return new Line(file, number, whole, message, other);
   }
 

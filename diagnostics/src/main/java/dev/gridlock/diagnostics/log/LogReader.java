@@ -2,10 +2,10 @@ package dev.gridlock.diagnostics.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ public final class LogReader {
           "(?:\\[\\d+,\\d+]<std\\w+>:|\\[[a-z]+\\d+]:|\\[pod/\\S+] (?:\\S+Z )?|\\(\\w+ pid=[^)]*\\) )$");
   private static final Cues CUES = new LogReader("", new Evidence()).cues();
 
-  private final Remarks remarks;
+  private final FactSink facts;
   private final Prefixes prefixes;
   private final Processes processes;
   private final CallLines calls;
@@ -44,21 +44,21 @@ public final class LogReader {
   private @Nullable Line torn;
 
   private LogReader(String file, Evidence evidence) {
-    remarks = new Remarks(evidence);
+    facts = new FactSink(evidence);
     prefixes = new Prefixes(file);
     processes = new Processes(evidence);
     calls = new CallLines(processes);
-    nccl = new NcclLines(processes, prefixes, remarks);
+    nccl = new NcclLines(processes, prefixes, facts);
     readers =
         List.of(
-            new Messages(remarks),
-            new PlatformLines(remarks),
-            new WatchdogLines(evidence, remarks),
-            new Tracebacks(remarks),
-            new ExitLines(remarks),
-            new StackLines(remarks),
-            new RasText(evidence, remarks),
-            new RasJson(evidence, remarks));
+            new Messages(facts),
+            new PlatformLines(facts),
+            new WatchdogLines(evidence, facts),
+            new Tracebacks(facts),
+            new ExitLines(facts),
+            new StackLines(facts),
+            new RasText(evidence, facts),
+            new RasJson(evidence, facts));
   }
 
   private Cues cues() {
@@ -94,7 +94,7 @@ public final class LogReader {
     }
     Line line = prefixes.strip(number, new String(bytes, from, to - from, UTF_8));
     if (interrupted || line.text().startsWith("^C")) {
-      remarks.add(Sign.CANCELLED, "", line);
+      facts.add(FactType.CANCELLED, "", line);
     }
     Line start = torn;
     if (start != null && nccl.header(line.text(), 0) == null) {
@@ -122,7 +122,7 @@ public final class LogReader {
     }
     int cut = Math.max(first.end(), labelStart(whole, second));
     boolean exact = cut < second.start() || processes.find(second.pid(), second.host()) != null;
-    remarks.add(Sign.LINES_TORN, "", Speaker.NOBODY, line);
+    facts.add(FactType.LINES_TORN, "", Emitter.NOBODY, line);
     reread(prefixes.strip(line.number(), whole.substring(cut)));
     giveUpTorn();
     torn = prefixes.strip(line.number(), whole.substring(0, cut));
@@ -171,7 +171,7 @@ public final class LogReader {
       // Its process may have become known only now.
       byte[] bytes = raw.whole().getBytes(UTF_8);
       if (!calls.read(bytes, 0, bytes.length, raw.number())) {
-        remarks.add(Sign.CALLS_LOST, "", line);
+        facts.add(FactType.CALLS_LOST, "", line);
       }
     }
     inBlock = false;

@@ -1,8 +1,8 @@
 package dev.gridlock.diagnostics.log;
 
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,8 +19,8 @@ import java.util.stream.IntStream;
 @SuppressWarnings("BadInstanceof") // It tries a pattern and names the match in one step.
 final class Messages implements LineReader {
   /// A line with `cue` is `sign`, if `pattern` is found too. The pattern's groups are its value.
-  private record Message(Sign sign, String cue, String pattern) {
-    Message(Sign sign, String cue) {
+  private record Message(FactType sign, String cue, String pattern) {
+    Message(FactType sign, String cue) {
       this(sign, cue, "");
     }
   }
@@ -33,85 +33,89 @@ final class Messages implements LineReader {
   private static final List<Message> MESSAGES =
       List.of(
           new Message(
-              Sign.DUPLICATE_GPU,
+              FactType.DUPLICATE_GPU,
               "Duplicate GPU detected",
               "rank (\\d{1,7}) and rank (\\d{1,7})|$"),
-          new Message(Sign.DUPLICATE_GPU, "using the same GPU", "Multiple [Rr]anks"),
-          new Message(Sign.NO_INTERFACE, "no socket interface found"),
-          new Message(Sign.NO_INTERFACE, "Socket : no interface found"),
-          new Message(Sign.NO_INTERFACE, "No usable listening interface"),
+          new Message(FactType.DUPLICATE_GPU, "using the same GPU", "Multiple [Rr]anks"),
+          new Message(FactType.NO_INTERFACE, "no socket interface found"),
+          new Message(FactType.NO_INTERFACE, "Socket : no interface found"),
+          new Message(FactType.NO_INTERFACE, "No usable listening interface"),
           new Message(
-              Sign.CONNECT_FAILED,
+              FactType.CONNECT_FAILED,
               "onnect to ",
               WARNED + "(?=.*(?:> failed|> returned))" + ADDRESS),
-          new Message(Sign.CONNECT_FAILED, "Connect: connect returned", WARNED),
-          new Message(Sign.CONNECT_FAILED, "Call to connect", WARNED),
+          new Message(FactType.CONNECT_FAILED, "Connect: connect returned", WARNED),
+          new Message(FactType.CONNECT_FAILED, "Call to connect", WARNED),
           new Message(
-              Sign.RDMA_RETRIES,
+              FactType.RDMA_RETRIES,
               "Got completion",
               "^(?=.*(?:error |status=(?:\\w+\\()?)12\\b)" + ADDRESS),
           new Message(
-              Sign.RDMA_RETRIES,
+              FactType.RDMA_RETRIES,
               "ibv_modify_qp failed",
               WARNED + ".*(?:timed out|unreachable|No route|No data|No such device)"),
           new Message(
-              Sign.MEMLOCK,
+              FactType.MEMLOCK,
               "Cannot allocate memory",
               "ibv_(?:reg|create)_|Unable to register memory"),
           new Message(
-              Sign.MEMLOCK, "Call to ibv_", "ibv_(?:reg_mr|create_cq|create_qp) failed\\s*$"),
-          new Message(Sign.SHM_FULL, "posix_fallocate failed"),
-          new Message(Sign.SHM_FULL, "failed to extend /dev/shm"),
-          new Message(Sign.SHM_FULL, "while creating shared memory segment"),
-          new Message(Sign.NVLS_FAILED, "Failed to bind NVLink SHARP", WARNED),
-          new Message(Sign.NVLS_FAILED, "nvls.cc", "NCCL WARN Cuda failure(?!.*out of memory)"),
-          new Message(Sign.MNNVL_FAILED, "is available but not ", WARNED + ".*MNNVL"),
-          new Message(Sign.PEERMEM_MISSING, "neither nv_peer_mem"),
-          new Message(Sign.NVSHMEM_FAILED, "building transport map failed"),
-          new Message(Sign.NVSHMEM_FAILED, "nvshmem initialization failed"),
-          new Message(Sign.TEAMS_EXHAUSTED, "No more teams available", "max = (\\d+)|$"),
-          new Message(Sign.TEAMS_EXHAUSTED, "allocate enough duplicate teams"),
+              FactType.MEMLOCK, "Call to ibv_", "ibv_(?:reg_mr|create_cq|create_qp) failed\\s*$"),
+          new Message(FactType.SHM_FULL, "posix_fallocate failed"),
+          new Message(FactType.SHM_FULL, "failed to extend /dev/shm"),
+          new Message(FactType.SHM_FULL, "while creating shared memory segment"),
+          new Message(FactType.NVLS_FAILED, "Failed to bind NVLink SHARP", WARNED),
+          new Message(FactType.NVLS_FAILED, "nvls.cc", "NCCL WARN Cuda failure(?!.*out of memory)"),
+          new Message(FactType.MNNVL_FAILED, "is available but not ", WARNED + ".*MNNVL"),
+          new Message(FactType.PEERMEM_MISSING, "neither nv_peer_mem"),
+          new Message(FactType.NVSHMEM_FAILED, "building transport map failed"),
+          new Message(FactType.NVSHMEM_FAILED, "nvshmem initialization failed"),
+          new Message(FactType.TEAMS_EXHAUSTED, "No more teams available", "max = (\\d+)|$"),
+          new Message(FactType.TEAMS_EXHAUSTED, "allocate enough duplicate teams"),
           new Message(
-              Sign.GPU_ERROR,
+              FactType.GPU_ERROR,
               "uncorrectable ",
               "uncorrectable (ECC|NVLink) error (?:encountered|detected during)"),
           new Message(
-              Sign.VERSIONS_DIFFER,
+              FactType.VERSIONS_DIFFER,
               "Mismatched NCCL version",
               "rank (\\d{1,7}) version (\\d+) rank (\\d{1,7}) version (\\d+)|$"),
-          new Message(Sign.BOOTSTRAP_GARBLED, "Message truncated", "bootstrap\\.cc"),
-          new Message(Sign.TRUNCATED, "essage truncated", WARNED),
-          new Message(Sign.TRUNCATED, "collective mismatch error"),
-          new Message(Sign.BOOTSTRAP_GARBLED, " is neither", "family \\d+ is neither"),
+          new Message(FactType.BOOTSTRAP_GARBLED, "Message truncated", "bootstrap\\.cc"),
+          new Message(FactType.TRUNCATED, "essage truncated", WARNED),
+          new Message(FactType.TRUNCATED, "collective mismatch error"),
+          new Message(FactType.BOOTSTRAP_GARBLED, " is neither", "family \\d+ is neither"),
           new Message(
-              Sign.FINGERPRINT,
+              FactType.FINGERPRINT,
               "Detected mismatch between collectives",
               "Rank (\\d{1,7}) is running[^(]*\\((?:SequenceNumber=\\d+, )?(OpType=\\w+(?:, TensorShape=\\[[^]]*])?(?:, TensorDtypes=\\w+)?)|$"),
           new Message(
-              Sign.NO_UNIQUE_ID, "retrieving ncclUniqueId from", "\\[(\\d{1,7})] is setting up"),
-          new Message(Sign.WATCHDOG_STUCK, "watchdog got stuck"),
-          new Message(Sign.TIMEOUT, "Timed out waiting", "gloo|for (?:recv|send) operation"),
-          new Message(Sign.PEER_LOST, "Connection closed by ", WARNED + ".*by (?:remote )?peer"),
-          new Message(Sign.PEER_LOST, "Connection reset by peer", WARNED + ".*(?:NCCL|gloo|c10d)"),
-          new Message(Sign.PEER_LOST, "remote process exited or"),
-          new Message(Sign.TIMEOUT, "raised from checkTimeout"),
-          new Message(Sign.WATCHDOG_ABORTED, "taking the entire process down"),
-          new Message(Sign.FINISHED, "Out of bounds values : 0 OK"),
-          new Message(Sign.WRONG_RESULTS, "Out of bounds values : ", "FAILED"),
-          new Message(Sign.CANCELLED, " CANCELLED AT ", "DUE TO (TIME LIMIT)"),
-          new Message(Sign.CANCELLED, "job killed: walltime"),
-          new Message(Sign.CANCELLED, "TERM_RUNLIMIT"),
-          new Message(Sign.CANCELLED, "time limit for job execution has been reached"),
-          new Message(Sign.CANCELLED, "KeyboardInterrupt"),
-          new Message(Sign.RESTART, "will restart worker group"),
-          new Message(Sign.ACS, "ACSCtl:", "SrcValid\\+"),
-          new Message(Sign.NVLINK, "GPU1\t", "^GPU1\t *(?:(NV)\\d|PIX|PXB|PHB|NODE|SYS)"),
-          new Message(Sign.NVLINK, "GPU1  ", "^GPU1 +(?:(NV)\\d|PIX|PXB|PHB|NODE|SYS)"),
-          new Message(Sign.ERROR, "Test NCCL failure"),
-          new Message(Sign.ERROR, "Test CUDA failure"),
-          new Message(Sign.ERROR, "NCCL error in:"),
-          new Message(Sign.ERROR, "NVSHMEM Error"),
-          new Message(Sign.ERROR, ": non-zero status: "));
+              FactType.NO_UNIQUE_ID,
+              "retrieving ncclUniqueId from",
+              "\\[(\\d{1,7})] is setting up"),
+          new Message(FactType.WATCHDOG_STUCK, "watchdog got stuck"),
+          new Message(FactType.TIMEOUT, "Timed out waiting", "gloo|for (?:recv|send) operation"),
+          new Message(
+              FactType.PEER_LOST, "Connection closed by ", WARNED + ".*by (?:remote )?peer"),
+          new Message(
+              FactType.PEER_LOST, "Connection reset by peer", WARNED + ".*(?:NCCL|gloo|c10d)"),
+          new Message(FactType.PEER_LOST, "remote process exited or"),
+          new Message(FactType.TIMEOUT, "raised from checkTimeout"),
+          new Message(FactType.WATCHDOG_ABORTED, "taking the entire process down"),
+          new Message(FactType.FINISHED, "Out of bounds values : 0 OK"),
+          new Message(FactType.WRONG_RESULTS, "Out of bounds values : ", "FAILED"),
+          new Message(FactType.CANCELLED, " CANCELLED AT ", "DUE TO (TIME LIMIT)"),
+          new Message(FactType.CANCELLED, "job killed: walltime"),
+          new Message(FactType.CANCELLED, "TERM_RUNLIMIT"),
+          new Message(FactType.CANCELLED, "time limit for job execution has been reached"),
+          new Message(FactType.CANCELLED, "KeyboardInterrupt"),
+          new Message(FactType.RESTART, "will restart worker group"),
+          new Message(FactType.ACS, "ACSCtl:", "SrcValid\\+"),
+          new Message(FactType.NVLINK, "GPU1\t", "^GPU1\t *(?:(NV)\\d|PIX|PXB|PHB|NODE|SYS)"),
+          new Message(FactType.NVLINK, "GPU1  ", "^GPU1 +(?:(NV)\\d|PIX|PXB|PHB|NODE|SYS)"),
+          new Message(FactType.ERROR, "Test NCCL failure"),
+          new Message(FactType.ERROR, "Test CUDA failure"),
+          new Message(FactType.ERROR, "NCCL error in:"),
+          new Message(FactType.ERROR, "NVSHMEM Error"),
+          new Message(FactType.ERROR, ": non-zero status: "));
 
   /// A cue, and why its line is no cause for alarm.
   private static final List<Map.Entry<String, String>> HARMLESS =
@@ -128,11 +132,11 @@ final class Messages implements LineReader {
 
   private static final Map<String, Pattern> PATTERNS = new ConcurrentHashMap<>();
 
-  private final Remarks remarks;
+  private final FactSink facts;
   private final Set<String> excused = new HashSet<>();
 
-  Messages(Remarks remarks) {
-    this.remarks = remarks;
+  Messages(FactSink facts) {
+    this.facts = facts;
   }
 
   @Override
@@ -146,7 +150,7 @@ final class Messages implements LineReader {
   @Override
   public void read(Line line) {
     if (line.whole().contains(FOLDED)) {
-      remarks.add(Sign.LINES_FOLDED, "", Speaker.NOBODY, line);
+      facts.add(FactType.LINES_FOLDED, "", Emitter.NOBODY, line);
     }
     for (Message message : MESSAGES) {
       if (line.text().contains(message.cue())
@@ -157,18 +161,18 @@ final class Messages implements LineReader {
             .mapToObj(match::group)
             .filter(Objects::nonNull)
             .forEach(value::add);
-        remarks.add(message.sign(), value.toString(), line);
+        facts.add(message.sign(), value.toString(), line);
         return;
       }
     }
     for (Map.Entry<String, String> harmless : HARMLESS) {
       if (line.text().contains(harmless.getKey())) {
         if (excused.add(harmless.getKey())) {
-          remarks.add(
-              Remark.of(
-                  Sign.HARMLESS,
+          facts.add(
+              Fact.of(
+                  FactType.HARMLESS,
                   harmless.getValue(),
-                  Speaker.NOBODY.withChannel(harmless.getKey()),
+                  Emitter.NOBODY.withChannel(harmless.getKey()),
                   line.at()));
         }
         return;
@@ -176,8 +180,8 @@ final class Messages implements LineReader {
     }
     int warning = line.text().indexOf(" NCCL WARN ");
     if (warning >= 0) {
-      remarks.add(
-          Sign.ERROR, line.text().substring(warning + " NCCL WARN ".length()).strip(), line);
+      facts.add(
+          FactType.ERROR, line.text().substring(warning + " NCCL WARN ".length()).strip(), line);
     }
   }
 }

@@ -1,10 +1,10 @@
 package dev.gridlock.diagnostics.log;
 
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Handle;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.trace.Observation;
 import java.util.HashSet;
@@ -67,14 +67,14 @@ final class NcclLines {
 
   private final Processes processes;
   private final Prefixes prefixes;
-  private final Remarks remarks;
+  private final FactSink facts;
   private final Set<NcclProcess> booted = new HashSet<>();
   private final Set<NcclProcess> direct = new HashSet<>();
 
-  NcclLines(Processes processes, Prefixes prefixes, Remarks remarks) {
+  NcclLines(Processes processes, Prefixes prefixes, FactSink facts) {
     this.processes = processes;
     this.prefixes = prefixes;
-    this.remarks = remarks;
+    this.facts = facts;
   }
 
   /// The first header that starts at or after `from`.
@@ -90,7 +90,7 @@ final class NcclLines {
     }
     int pid = Line.number(header, 1);
     NcclProcess known = processes.find(pid, text.substring(start, header.start()));
-    String host = known == null ? text.substring(start, header.start()) : known.speaker().host();
+    String host = known == null ? text.substring(start, header.start()) : known.emitter().host();
     return new Header(
         header.start() - host.length(),
         header.end(),
@@ -106,11 +106,11 @@ final class NcclLines {
         && (Character.isLetterOrDigit(letter) || letter == '-' || letter == '_' || letter == '.');
   }
 
-  /// Reads a line, and returns it with NCCL's header taken into its speaker.
+  /// Reads a line, and returns it with NCCL's header taken into its emitter.
   Line read(Line raw) {
     Header header = header(raw.text(), 0);
     if (header == null || header.host().isEmpty()) {
-      setting(Sign.VERSION, VERSION, raw);
+      setting(FactType.VERSION, VERSION, raw);
       return raw;
     }
     String message = raw.text().substring(header.end());
@@ -119,11 +119,11 @@ final class NcclLines {
     }
     NcclProcess process =
         writer(header, raw, message.startsWith("Bootstrap") && INTERFACE.matcher(message).find());
-    Line line = raw.by(process.speaker(), message);
+    Line line = raw.by(process.emitter(), message);
     if (header.level().equals("INFO")) {
       info(process, line);
     }
-    return raw.by(process.speaker(), raw.text().substring(header.start()));
+    return raw.by(process.emitter(), raw.text().substring(header.start()));
   }
 
   /// A process picks its interface once, so a second such line comes from a restart in a container.
@@ -136,17 +136,17 @@ final class NcclLines {
     if (process == null || again) {
       // After a torn-off start of another line, the launcher's label is that line's.
       boolean labelled = TIME_STAMP.matcher(line.text()).region(0, header.start()).matches();
-      Speaker speaker =
-          (labelled ? line.speaker() : Speaker.NOBODY.withChannel(line.file()))
+      Emitter emitter =
+          (labelled ? line.emitter() : Emitter.NOBODY.withChannel(line.file()))
               .withHost(header.host())
               .withPid(header.pid());
       if (again) {
-        remarks.forget(speaker);
+        facts.forget(emitter);
       }
-      process = processes.start(speaker, header.device(), line.at());
+      process = processes.start(emitter, header.device(), line.at());
     }
     processes.vote(process, header.spelling());
-    prefixes.know(process.speaker().host());
+    prefixes.know(process.emitter().host());
     if (boots) {
       booted.add(process);
     }
@@ -157,34 +157,34 @@ final class NcclLines {
     String text = line.text();
     if (text.startsWith("Channel") || text.startsWith("Ring")) {
       if (text.contains(" via P2P/") && direct.add(process)) {
-        setting(Sign.P2P, P2P, line);
+        setting(FactType.P2P, P2P, line);
       }
     } else if (text.contains("comm 0x")) {
       communicator(process, line);
     } else if (line.find(VARIABLE) instanceof Matcher variable) {
-      remarks.add(
-          new Remark(
+      facts.add(
+          new Fact(
               Observation.Kind.SETTING,
               variable.group(1),
               variable.group(2),
               null,
-              line.speaker(),
+              line.emitter(),
               line.at()));
     } else if (line.find(TREE) instanceof Matcher tree) {
-      if (process.treeRank() == Speaker.UNKNOWN) {
+      if (process.treeRank() == Emitter.UNKNOWN) {
         process.setTreeRank(Line.number(tree, 1));
       }
     } else {
-      setting(Sign.INTERFACE, INTERFACE, line);
-      setting(Sign.NETWORK_FOUND, OLD_NETWORK, line);
-      setting(Sign.NETWORK, NETWORK, line);
-      setting(Sign.VERSION, VERSION, line);
+      setting(FactType.INTERFACE, INTERFACE, line);
+      setting(FactType.NETWORK_FOUND, OLD_NETWORK, line);
+      setting(FactType.NETWORK, NETWORK, line);
+      setting(FactType.VERSION, VERSION, line);
     }
   }
 
-  private void setting(Sign sign, Pattern pattern, Line line) {
+  private void setting(FactType sign, Pattern pattern, Line line) {
     if (line.find(pattern) instanceof Matcher setting) {
-      remarks.add(sign, setting.group(1), line);
+      facts.add(sign, setting.group(1), line);
     }
   }
 
@@ -217,7 +217,7 @@ final class NcclLines {
       case "Init START" -> handle.started = line.at();
       case "Init COMPLETE" -> {
         handle.completed = line.at();
-        remarks.add(Sign.INIT_COMPLETE, "", line);
+        facts.add(FactType.INIT_COMPLETE, "", line);
       }
       default -> handle.destroyed = line.at();
     }

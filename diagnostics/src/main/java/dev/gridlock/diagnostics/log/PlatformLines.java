@@ -1,7 +1,7 @@
 package dev.gridlock.diagnostics.log;
 
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.nccl.Defect;
 import dev.gridlock.diagnostics.nccl.Defects;
 import dev.gridlock.simulator.InputException;
@@ -22,10 +22,10 @@ final class PlatformLines implements LineReader {
           .distinct()
           .toList();
 
-  private final Remarks remarks;
+  private final FactSink facts;
 
-  PlatformLines(Remarks remarks) {
-    this.remarks = remarks;
+  PlatformLines(FactSink facts) {
+    this.facts = facts;
   }
 
   /// A mistake in the user's table is reported by the rule that applies it.
@@ -46,11 +46,11 @@ final class PlatformLines implements LineReader {
   public void read(Line line) {
     PHRASES.stream()
         .filter(line.text()::contains)
-        .forEach(phrase -> remarks.add(Sign.DEFECT_CUE, phrase, line));
+        .forEach(phrase -> facts.add(FactType.DEFECT_CUE, phrase, line));
     if (line.find(MODEL) instanceof Matcher model
         && DEFECTS.stream()
             .anyMatch(defect -> !defect.gpus().isEmpty() && defect.affects(model.group(1)))) {
-      remarks.add(Sign.GPU_MODEL, model.group(1), Speaker.NOBODY, line);
+      facts.add(FactType.GPU_MODEL, model.group(1), Emitter.NOBODY, line);
     }
   }
 }

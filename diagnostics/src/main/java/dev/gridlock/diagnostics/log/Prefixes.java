@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.log;
 
-import dev.gridlock.diagnostics.evidence.Speaker;
+import dev.gridlock.diagnostics.evidence.Emitter;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -82,7 +82,7 @@ final class Prefixes {
   Line strip(int number, String whole) {
     String text =
         whole.substring(whole.startsWith("\ufeff") ? 1 : 0, Math.min(whole.length(), MAX_TEXT));
-    Speaker speaker = Speaker.NOBODY;
+    Emitter emitter = Emitter.NOBODY;
     String channel = file;
     int at = 0;
     for (int count = 0; count < MAX_PREFIXES; count++) {
@@ -100,16 +100,16 @@ final class Prefixes {
       if (role != Role.RANK && role != Role.TIME) {
         channel += "\n" + prefix.group().strip().replace("<stderr>", "<stdout>");
       }
-      speaker = add(speaker, role, prefix);
+      emitter = add(emitter, role, prefix);
       at = prefix.end();
     }
     // PyTorch writes to standard error, which can land in the middle of another process's line.
     Matcher torn = text.indexOf("[rank", at) > at ? TORN_IN.matcher(text) : null;
     if (torn != null && torn.find(at)) {
-      Speaker intruder = Speaker.NOBODY.withRank(Line.number(torn, 1));
+      Emitter intruder = Emitter.NOBODY.withRank(Line.number(torn, 1));
       return new Line(file, number, whole, text.substring(torn.end()), intruder);
     }
-    return new Line(file, number, whole, text.substring(at), speaker.withChannel(channel));
+    return new Line(file, number, whole, text.substring(at), emitter.withChannel(channel));
   }
 
   /// The number of the form whose matcher has found a prefix there, or -1.
@@ -123,7 +123,7 @@ final class Prefixes {
     return -1;
   }
 
-  private static Speaker add(Speaker known, Role role, Matcher prefix) {
+  private static Emitter add(Emitter known, Role role, Matcher prefix) {
     return switch (role) {
       case RANK -> known.withRank(Line.number(prefix, 1));
       case TASK -> known.withTask(Line.number(prefix, 1));

@@ -2,13 +2,13 @@ package dev.gridlock.diagnostics.log;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.Handle;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
-import dev.gridlock.diagnostics.evidence.Speaker;
+import dev.gridlock.simulator.trace.InternTable;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Table;
 import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
@@ -25,7 +25,7 @@ final class Processes {
   private static final int VOTES = 9;
 
   private final Evidence evidence;
-  private final Table<Signature> signatures = new Table<>();
+  private final InternTable<Signature> signatures = new InternTable<>();
   private final Int2ObjectOpenHashMap<List<NcclProcess>> byPid = new Int2ObjectOpenHashMap<>();
   private final Long2ObjectOpenHashMap<List<NcclProcess>> byPointer =
       new Long2ObjectOpenHashMap<>();
@@ -42,7 +42,7 @@ final class Processes {
     this.evidence = evidence;
   }
 
-  Table<Signature> signatures() {
+  InternTable<Signature> signatures() {
     return signatures;
   }
 
@@ -67,7 +67,7 @@ final class Processes {
   /// The one process with this id whose host name was torn down to `rest`.
   @Nullable NcclProcess findTorn(int pid, String rest) {
     List<NcclProcess> candidates = byPid.getOrDefault(pid, List.of());
-    return candidates.size() == 1 && candidates.getFirst().speaker().host().endsWith(rest)
+    return candidates.size() == 1 && candidates.getFirst().emitter().host().endsWith(rest)
         ? candidates.getFirst()
         : null;
   }
@@ -78,9 +78,9 @@ final class Processes {
     return owners.size() == 1 ? owners.getFirst() : null;
   }
 
-  NcclProcess start(Speaker speaker, int device, Location first) {
-    NcclProcess process = new NcclProcess(speaker, device, first, signatures);
-    byPid.computeIfAbsent(speaker.pid(), _ -> new ArrayList<>(1)).add(process);
+  NcclProcess start(Emitter emitter, int device, Location first) {
+    NcclProcess process = new NcclProcess(emitter, device, first, signatures);
+    byPid.computeIfAbsent(emitter.pid(), _ -> new ArrayList<>(1)).add(process);
     index(process);
     evidence.processes().add(process);
     return process;
@@ -100,8 +100,8 @@ final class Processes {
     if (votes.size() < VOTES) {
       votes.add(host);
       if (Collections.frequency(votes, host)
-          > Collections.frequency(votes, process.speaker().host())) {
-        byName.remove(key(process.speaker()), process);
+          > Collections.frequency(votes, process.emitter().host())) {
+        byName.remove(key(process.emitter()), process);
         process.rename(host);
         index(process);
       }
@@ -109,14 +109,14 @@ final class Processes {
   }
 
   private void index(NcclProcess process) {
-    byName.put(key(process.speaker()), process);
-    hostLengths.set(process.speaker().host().length());
+    byName.put(key(process.emitter()), process);
+    hostLengths.set(process.emitter().host().length());
   }
 
-  private static long key(Speaker speaker) {
-    long key = speaker.pid();
-    for (int at = speaker.host().length() - 1; at >= 0; at--) {
-      key = extend(key, speaker.host().charAt(at));
+  private static long key(Emitter emitter) {
+    long key = emitter.pid();
+    for (int at = emitter.host().length() - 1; at >= 0; at--) {
+      key = extend(key, emitter.host().charAt(at));
     }
     return key;
   }

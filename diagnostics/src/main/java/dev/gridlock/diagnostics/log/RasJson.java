@@ -1,10 +1,10 @@
 package dev.gridlock.diagnostics.log;
 
+import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Operations;
 import dev.gridlock.diagnostics.evidence.RasReport;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Operation;
@@ -22,16 +22,16 @@ final class RasJson implements LineReader {
   private static final Pattern NUMBER = Pattern.compile("\\d{1,18}");
 
   private final Evidence evidence;
-  private final Remarks remarks;
+  private final FactSink facts;
   private @Nullable RasReport report;
   private int patience;
   private String hash = "";
   private int position;
-  private Speaker process = Speaker.NOBODY;
+  private Emitter process = Emitter.NOBODY;
 
-  RasJson(Evidence evidence, Remarks remarks) {
+  RasJson(Evidence evidence, FactSink facts) {
     this.evidence = evidence;
-    this.remarks = remarks;
+    this.facts = facts;
   }
 
   @Override
@@ -58,11 +58,12 @@ final class RasJson implements LineReader {
         }
         case "hash" -> hash = value;
         case "rank" -> position = (int) Math.min(number, Grid.MAX_RANKS - 1);
-        case "host" -> process = Speaker.NOBODY.withHost(value);
+        case "host" -> process = Emitter.NOBODY.withHost(value);
         case "pid" -> process = process.withPid((int) number);
         case "unresponsive", "considered_dead" -> {
           if (value.equals("true")) {
-            remarks.add(Sign.UNREACHABLE, pair.group(1).replace("considered_", ""), process, line);
+            facts.add(
+                FactType.UNREACHABLE, pair.group(1).replace("considered_", ""), process, line);
           }
         }
         case "Broadcast", "Reduce", "AllGather", "ReduceScatter", "AllReduce" ->

@@ -1,10 +1,10 @@
 package dev.gridlock.diagnostics.log;
 
+import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Operations;
 import dev.gridlock.diagnostics.evidence.RasReport;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
 import dev.gridlock.simulator.trace.Operation;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,7 +32,7 @@ final class RasText implements LineReader {
   private static final int PATIENCE = 100;
 
   private final Evidence evidence;
-  private final Remarks remarks;
+  private final FactSink facts;
   private @Nullable RasReport report;
   private int patience;
   private String hash = "";
@@ -40,9 +40,9 @@ final class RasText implements LineReader {
   private Operation operation = Operation.COLLECTIVE;
   private RasReport.@Nullable Tally tally;
 
-  RasText(Evidence evidence, Remarks remarks) {
+  RasText(Evidence evidence, FactSink facts) {
     this.evidence = evidence;
-    this.remarks = remarks;
+    this.facts = facts;
   }
 
   @Override
@@ -80,8 +80,8 @@ final class RasText implements LineReader {
     } else if (line.find(PROCESS) instanceof Matcher process) {
       boolean dead = block.equals("DEAD") || line.text().contains("PEER_DEAD");
       if (dead || !line.text().contains("PEER_")) {
-        Speaker who = Speaker.NOBODY.withHost(process.group(2)).withPid(Line.number(process, 1));
-        remarks.add(Sign.UNREACHABLE, dead ? "dead" : "unresponsive", who, line);
+        Emitter who = Emitter.NOBODY.withHost(process.group(2)).withPid(Line.number(process, 1));
+        facts.add(FactType.UNREACHABLE, dead ? "dead" : "unresponsive", who, line);
       }
     } else if (line.find(COUNT) instanceof Matcher count) {
       long launched = count.group(2) == null ? 0 : Long.parseLong(count.group(2));
@@ -103,7 +103,7 @@ final class RasText implements LineReader {
   private boolean member(Line line) {
     Matcher member = line.find(MEMBER);
     if (member != null && tally != null) {
-      Speaker who = Speaker.NOBODY.withHost(member.group(3)).withPid(Line.number(member, 2));
+      Emitter who = Emitter.NOBODY.withHost(member.group(3)).withPid(Line.number(member, 2));
       tally.listed().add(new RasReport.Member(Line.number(member, 1), who));
     }
     return member != null;

@@ -1,10 +1,10 @@
 package dev.gridlock.diagnostics.log;
 
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Frames;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
-import dev.gridlock.simulator.trace.Site;
+import dev.gridlock.simulator.trace.CallSite;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,19 +36,19 @@ final class StackLines implements LineReader {
 
   /// The thread that one channel is printing.
   private static final class Walk {
-    final List<Site> frames = new ArrayList<>();
-    int pid = Speaker.UNKNOWN;
+    final List<CallSite> frames = new ArrayList<>();
+    int pid = Emitter.UNKNOWN;
     boolean python;
     boolean main;
     final List<Line> lines = new ArrayList<>();
   }
 
-  private final Remarks remarks;
+  private final FactSink facts;
   private final Map<String, Walk> walks = new LinkedHashMap<>();
   private int patience;
 
-  StackLines(Remarks remarks) {
-    this.remarks = remarks;
+  StackLines(FactSink facts) {
+    this.facts = facts;
   }
 
   @Override
@@ -72,7 +72,7 @@ final class StackLines implements LineReader {
   @Override
   public void read(Line line) {
     patience--;
-    Walk walk = walks.computeIfAbsent(line.speaker().channel(), _ -> new Walk());
+    Walk walk = walks.computeIfAbsent(line.emitter().channel(), _ -> new Walk());
     if (line.find(PROCESS) instanceof Matcher process) {
       close(walk);
       walk.pid =
@@ -84,7 +84,7 @@ final class StackLines implements LineReader {
     } else if (line.find(DETACHED) instanceof Matcher detached) {
       walk.pid = Line.number(detached, 1);
       close(walk);
-      walk.pid = Speaker.UNKNOWN;
+      walk.pid = Emitter.UNKNOWN;
     } else if (!walk.python && line.find(NATIVE_FRAME) instanceof Matcher frame) {
       nativeFrame(walk, frame, line);
     } else if (walk.main && walk.python && line.find(PYTHON_FRAME) instanceof Matcher frame) {
@@ -138,7 +138,7 @@ final class StackLines implements LineReader {
     }
   }
 
-  private void add(Walk walk, Site frame, Line line) {
+  private void add(Walk walk, CallSite frame, Line line) {
     patience = PATIENCE;
 
     if (walk.frames.size() < Frames.MAX_DEPTH) {
@@ -148,7 +148,7 @@ final class StackLines implements LineReader {
   }
 
   private void close(Walk walk) {
-    Site stack = Frames.link(walk.frames);
+    CallSite stack = Frames.link(walk.frames);
     if (stack != null) {
       // The line worth quoting is the user's own frame or, without debug symbols, the call into
       // MPI.
@@ -160,8 +160,8 @@ final class StackLines implements LineReader {
                   .filter(frame -> frame.text().contains("MPI_"))
                   .findFirst()
                   .orElse(walk.lines.getFirst());
-      remarks.add(
-          Remark.of(Sign.STACK, "", line.speaker().withPid(walk.pid), line.at()).with(stack));
+      facts.add(
+          Fact.of(FactType.STACK, "", line.emitter().withPid(walk.pid), line.at()).with(stack));
     }
     walk.lines.clear();
     walk.frames.clear();

@@ -1,10 +1,10 @@
 package dev.gridlock.diagnostics.log;
 
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Frames;
-import dev.gridlock.diagnostics.evidence.Remark;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
-import dev.gridlock.simulator.trace.Site;
+import dev.gridlock.simulator.trace.CallSite;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,13 +28,13 @@ final class Tracebacks implements LineReader {
   /// A traceback without a last line is given up after this many lines of the file.
   private static final int PATIENCE = 20_000;
 
-  private final Remarks remarks;
-  private final Map<Speaker, List<Site>> open = new HashMap<>();
-  private final Set<Speaker> caught = new HashSet<>();
+  private final FactSink facts;
+  private final Map<Emitter, List<CallSite>> open = new HashMap<>();
+  private final Set<Emitter> caught = new HashSet<>();
   private int lastFrame;
 
-  Tracebacks(Remarks remarks) {
-    this.remarks = remarks;
+  Tracebacks(FactSink facts) {
+    this.facts = facts;
   }
 
   @Override
@@ -54,28 +54,28 @@ final class Tracebacks implements LineReader {
 
   @Override
   public void read(Line line) {
-    Speaker speaker = line.speaker();
+    Emitter emitter = line.emitter();
     if (CAUGHT.stream().anyMatch(line.text()::contains)) {
-      caught.add(speaker);
+      caught.add(emitter);
     } else if (line.text().contains("Traceback (most recent call last)")) {
       // A logger's own prefix means that the program caught the exception and printed it.
       if (line.text().strip().startsWith("Traceback")) {
-        open.put(speaker, new ArrayList<>());
+        open.put(emitter, new ArrayList<>());
         lastFrame = line.number();
       }
     } else if (line.find(FRAME) instanceof Matcher frame
-        && open.get(speaker) instanceof List<Site> frames) {
+        && open.get(emitter) instanceof List<CallSite> frames) {
       if (frames.size() == Frames.MAX_DEPTH) {
         frames.removeLast();
       }
       frames.addFirst(Frames.frame(frame.group(3), frame.group(1), Line.number(frame, 2)));
       lastFrame = line.number();
     } else if (line.find(EXCEPTION) instanceof Matcher exception) {
-      List<Site> frames = open.remove(speaker);
-      if (!caught.remove(speaker)
+      List<CallSite> frames = open.remove(emitter);
+      if (!caught.remove(emitter)
           && (frames != null || exception.group(1).endsWith("OutOfMemoryError"))) {
-        Remark remark = Remark.of(Sign.EXCEPTION, line.text().strip(), speaker, line.at());
-        remarks.add(remark.with(frames == null ? null : Frames.link(frames)));
+        Fact fact = Fact.of(FactType.EXCEPTION, line.text().strip(), emitter, line.at());
+        facts.add(fact.with(frames == null ? null : Frames.link(frames)));
       }
     } else if (line.number() > lastFrame + PATIENCE) {
       open.clear();

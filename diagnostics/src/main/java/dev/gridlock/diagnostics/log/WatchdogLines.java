@@ -1,9 +1,9 @@
 package dev.gridlock.diagnostics.log;
 
+import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Operations;
-import dev.gridlock.diagnostics.evidence.Sign;
-import dev.gridlock.diagnostics.evidence.Speaker;
 import dev.gridlock.diagnostics.evidence.WatchdogReport;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Signature;
@@ -33,14 +33,14 @@ final class WatchdogLines implements LineReader {
   private static final int MAX_REPORTS_PER_RANK = 64;
 
   private final Evidence evidence;
-  private final Remarks remarks;
+  private final FactSink facts;
 
   /// For each source, where its reports lie in the evidence.
-  private final Map<Speaker, IntArrayList> reports = new HashMap<>();
+  private final Map<Emitter, IntArrayList> reports = new HashMap<>();
 
-  WatchdogLines(Evidence evidence, Remarks remarks) {
+  WatchdogLines(Evidence evidence, FactSink facts) {
     this.evidence = evidence;
-    this.remarks = remarks;
+    this.facts = facts;
   }
 
   @Override
@@ -59,14 +59,14 @@ final class WatchdogLines implements LineReader {
         && line.find(GROUP) instanceof Matcher group) {
       status(line, status, group);
     } else if (echo && line.text().contains("operation timeout") && reports.isEmpty()) {
-      remarks.add(Sign.TIMEOUT, "", line);
+      facts.add(FactType.TIMEOUT, "", line);
     }
   }
 
   private void work(Line line, Matcher work) {
     boolean timedOut = !work.group(2).equals("Collective");
     if (timedOut) {
-      remarks.add(Sign.TIMEOUT, Line.text(work, 3), line);
+      facts.add(FactType.TIMEOUT, Line.text(work, 3), line);
     }
     Operation operation = Operations.named(work.group(4));
     long count =
@@ -77,7 +77,7 @@ final class WatchdogLines implements LineReader {
     int position = Line.number(work, 3);
     add(
         new WatchdogReport(
-            line.speaker(),
+            line.emitter(),
             line.at(),
             "",
             "",
@@ -100,7 +100,7 @@ final class WatchdogLines implements LineReader {
     Function<@Nullable WatchdogReport, WatchdogReport> report =
         work ->
             new WatchdogReport(
-                line.speaker(),
+                line.emitter(),
                 work == null ? line.at() : work.at(),
                 name.isEmpty() ? "?" : name,
                 Line.text(group, 2),
@@ -109,7 +109,7 @@ final class WatchdogLines implements LineReader {
                 work == null ? null : work.signature(),
                 enqueued,
                 completed);
-    for (int index : reports.getOrDefault(line.speaker(), IntArrayList.of())) {
+    for (int index : reports.getOrDefault(line.emitter(), IntArrayList.of())) {
       WatchdogReport earlier = evidence.watchdogs().get(index);
       if (earlier.group().isEmpty() && earlier.failed() == failed && earlier.member() == member) {
         evidence.watchdogs().set(index, report.apply(earlier));
@@ -117,13 +117,13 @@ final class WatchdogLines implements LineReader {
       }
     }
     if (line.text().contains("collective timeout")) {
-      remarks.add(Sign.TIMEOUT, "", Speaker.NOBODY, line);
+      facts.add(FactType.TIMEOUT, "", Emitter.NOBODY, line);
     }
     add(report.apply(null));
   }
 
   private void add(WatchdogReport report) {
-    IntArrayList own = reports.computeIfAbsent(report.speaker(), _ -> new IntArrayList());
+    IntArrayList own = reports.computeIfAbsent(report.emitter(), _ -> new IntArrayList());
     if (own.size() == MAX_REPORTS_PER_RANK) {
       own.removeInt(0);
     }

@@ -28,11 +28,11 @@ final class DefectCheck {
         hosts.stream().flatMap(each -> each.host().gpus().models().stream()).distinct().count() > 1;
   }
 
-  void run(Tally tally) {
+  void run(FindingCollector collector) {
     for (Defect defect : defects) {
       hosts.stream()
           .filter(each -> strikes(defect, each))
-          .forEach(each -> tell(defect, each.host(), tally));
+          .forEach(each -> tell(defect, each.host(), collector));
     }
   }
 
@@ -51,12 +51,12 @@ final class DefectCheck {
         .toList();
   }
 
-  private static void tell(Defect defect, Host host, Tally tally) {
+  private static void tell(Defect defect, Host host, FindingCollector collector) {
     String what = defect.describe(host.release());
     Optional<Defect.Assignment> workaround = inForce(defect.workarounds(), host);
     Confidence confidence = defect.confidence();
     if (workaround.isPresent()) {
-      tally.note(
+      collector.note(
           host,
           what
               + ". The workaround `"
@@ -64,13 +64,13 @@ final class DefectCheck {
               + "` is set. The whole remedy: "
               + defect.remedy());
     } else if (confidence == null) {
-      tally.note(host, what + ". " + defect.remedy());
+      collector.note(host, what + ". " + defect.remedy());
     } else {
-      tally.fault(
+      collector.fault(
           host,
           Host.Topic.NCCL,
-          "NCCL " + host.release() + " with " + Facts.gpus(host),
-          new Tally.Fault(
+          "NCCL " + host.release() + " with " + HostComparison.gpus(host),
+          new FindingCollector.Fault(
               Cause.PLATFORM_DEFECT, confidence, what, defect.provenance(), defect.remedy()));
     }
   }

@@ -11,7 +11,7 @@ import dev.gridlock.diagnostics.host.Host;
 import dev.gridlock.diagnostics.host.Nic;
 import dev.gridlock.diagnostics.host.Setting;
 import dev.gridlock.diagnostics.nccl.NameList;
-import dev.gridlock.diagnostics.rules.Sides;
+import dev.gridlock.diagnostics.rules.ValueGroups;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
@@ -28,14 +28,14 @@ final class InterfaceCheck {
   private static final String TOPIC = Host.Topic.INTERFACES.key();
 
   private final List<Prediction> hosts;
-  private final Tally tally;
+  private final FindingCollector collector;
   private final Map<InetAddress, Integer> owners = new HashMap<>();
   private final Map<Address, Integer> choosers = new HashMap<>();
   private final String fix;
 
-  InterfaceCheck(List<Prediction> hosts, Tally tally) {
+  InterfaceCheck(List<Prediction> hosts, FindingCollector collector) {
     this.hosts = hosts;
-    this.tally = tally;
+    this.collector = collector;
     for (Prediction each : hosts) {
       each.host().nics().stream()
           .map(nic -> nic.address().ip())
@@ -78,15 +78,15 @@ final class InterfaceCheck {
     Setting root = host.settings().get(COMM_ID);
     Setting list = Prediction.ifnames(host) == null ? null : host.settings().get(IFNAME);
     if (each.undecided()) {
-      tally.gap(
+      collector.gap(
           host,
           root
               + " is a name, and no name is looked up, so the interface that NCCL takes from its subnet is not known");
     } else if (root != null && each.bootstrap() == null) {
-      tally.fault(
+      collector.fault(
           host,
           root,
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.WRONG_INTERFACE,
               Confidence.PROVEN,
               root + " is no address in the subnet of any interface, so NCCL cannot start",
@@ -96,8 +96,8 @@ final class InterfaceCheck {
     if (!each.sockets().isEmpty()) {
       return true;
     }
-    Tally.Fault fault =
-        new Tally.Fault(
+    FindingCollector.Fault fault =
+        new FindingCollector.Fault(
             Cause.WRONG_INTERFACE,
             Confidence.PROVEN,
             (list == null ? "no interface is usable" : list + " matches no usable interface")
@@ -107,7 +107,7 @@ final class InterfaceCheck {
                 ? "Unset NCCL_SOCKET_IFNAME."
                 : fix);
     String running = Words.some(names(host.nics().stream().filter(Nic::running)), 8, "interface");
-    tally.fault(
+    collector.fault(
         host,
         list == null ? TOPIC : IFNAME,
         running.isEmpty() ? "no interface is up" : "up with an address: " + running,
@@ -116,7 +116,7 @@ final class InterfaceCheck {
   }
 
   private static List<String> whyNone(Host host) {
-    List<String> why = new ArrayList<>(Lists.slips(host.value(IFNAME)));
+    List<String> why = new ArrayList<>(DeviceListFaults.slips(host.value(IFNAME)));
     NameList list = Prediction.ifnames(host);
     Predicate<String> listed =
         name -> list != null && !list.excludes() && list.admits(name, NameList.ANY_PORT);
@@ -168,7 +168,7 @@ final class InterfaceCheck {
     boolean asked = rooted || (list != null && !list.excludes());
     boolean alternative = host.nics().stream().anyMatch(nic -> nic.running() && !nic.looksLocal());
     if (hosts.size() == 1 && (asked || !alternative)) {
-      tally.note(
+      collector.note(
           host,
           "NCCL will use `"
               + chosen.name()
@@ -196,11 +196,11 @@ final class InterfaceCheck {
               + chosen.name()
               + "` first.");
     }
-    tally.fault(
+    collector.fault(
         host,
         key,
         "peers are told to connect to " + chosen.address().literal(),
-        new Tally.Fault(
+        new FindingCollector.Fault(
             Cause.WRONG_INTERFACE,
             Confidence.LIKELY,
             (key.equals(TOPIC)
@@ -221,18 +221,18 @@ final class InterfaceCheck {
     NameList list = Prediction.ifnames(host);
     Setting setting = host.settings().get(IFNAME);
     if (!chosen.running()) {
-      tally.fault(
+      collector.fault(
           host,
           list == null ? TOPIC : IFNAME,
           chosen + " is not running",
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.WRONG_INTERFACE,
               Confidence.LIKELY,
               "NCCL " + host.release() + " will choose `" + chosen.name() + "` although it is down",
               fix));
     }
     if (chosen.address().isV6() && chosen.address().ip().isLinkLocalAddress()) {
-      tally.note(
+      collector.note(
           host,
           "NCCL will use the link-local address of `"
               + chosen.name()
@@ -241,13 +241,13 @@ final class InterfaceCheck {
     reviewFurtherSockets(each);
     if (setting == null || list == null) {
       if (setting != null && !setting.value().isEmpty()) {
-        tally.note(host, setting + " is ignored: NCCL wants at least two characters");
+        collector.note(host, setting + " is ignored: NCCL wants at least two characters");
       }
       return;
     }
-    Lists.review(host, setting, list, names(host.nics().stream()), tally);
+    DeviceListFaults.review(host, setting, list, names(host.nics().stream()), collector);
     if (host.settings().containsKey(COMM_ID) && !each.sockets().contains(chosen)) {
-      tally.note(
+      collector.note(
           host,
           "ranks will meet on `"
               + chosen.name()
@@ -258,7 +258,7 @@ final class InterfaceCheck {
       NameList.Item first = list.items().getFirst();
       Predicate<Nic> wanted = nic -> list.names(first, nic.name(), NameList.ANY_PORT);
       if (!wanted.test(chosen) && each.sockets().stream().anyMatch(wanted)) {
-        tally.note(
+        collector.note(
             host,
             setting
                 + " puts `"
@@ -287,10 +287,10 @@ final class InterfaceCheck {
               + Words.some(letIn, 3, "interface")
               + ", which NCCL would otherwise avoid";
       if (sockets) {
-        tally.fault(
+        collector.fault(
             host,
             setting,
-            new Tally.Fault(
+            new FindingCollector.Fault(
                 Cause.WRONG_INTERFACE,
                 Confidence.LIKELY,
                 what,
@@ -298,10 +298,10 @@ final class InterfaceCheck {
                     "The socket transport may send over any interface that matches, and peers cannot reach this one."),
                 fix));
       } else {
-        tally.note(host, what + ". It does no harm while the data goes over RDMA");
+        collector.note(host, what + ". It does no harm while the data goes over RDMA");
       }
     } else if (sockets) {
-      tally.note(
+      collector.note(
           host,
           "the socket transport may also send over "
               + Words.some(names(deadEnds.stream()), 3, "interface")
@@ -311,8 +311,8 @@ final class InterfaceCheck {
   }
 
   private void compareSubnets(List<Prediction> sound) {
-    Sides sides =
-        Tally.sides(
+    ValueGroups sides =
+        FindingCollector.sides(
             sound,
             TOPIC,
             each -> chosen(each).subnet().toString(),
@@ -327,7 +327,7 @@ final class InterfaceCheck {
     }
     List<Nic> chosen = sound.stream().map(each -> requireNonNull(each.bootstrap())).toList();
     if (SharedNetwork.isOneRoutedSite(chosen)) {
-      tally.note(
+      collector.note(
           "The hosts are in "
               + Words.count(sides.count(), "subnet")
               + " of one range. Their gateways must route between them, which was not tried.");
@@ -338,10 +338,10 @@ final class InterfaceCheck {
             && chosen.stream().map(nic -> nic.address().isV6()).distinct().count() == 1;
     boolean common =
         !SharedNetwork.subnets(sound.stream().map(Prediction::host).toList()).isEmpty();
-    tally.conflict(
+    collector.conflict(
         sides,
         sides.minority(),
-        new Tally.Fault(
+        new FindingCollector.Fault(
             Cause.WRONG_INTERFACE,
             routed ? Confidence.SUSPECTED : Confidence.LIKELY,
             (common

@@ -30,30 +30,31 @@ public record Preflight(List<Prediction> hosts, Report report, Map<String, Set<S
     List<Prediction> hosts =
         (workers.isEmpty() ? logins : workers).stream().map(Prediction::of).toList();
     boolean anyGpu = hosts.stream().anyMatch(each -> !each.host().gpus().models().isEmpty());
-    Tally tally = new Tally(hosts.size());
+    FindingCollector collector = new FindingCollector(hosts.size());
     if (workers.isEmpty()) {
-      tally.note(
+      collector.note(
           "This describes only a login node. Compute nodes often have other interfaces, RDMA ports and limits: "
               + ON_COMPUTE_NODES);
     } else if (!anyGpu) {
-      tally.note(
+      collector.note(
           "No GPU was found, so this may describe only a login node. To check the compute nodes, "
               + ON_COMPUTE_NODES);
     } else if (!logins.isEmpty()) {
-      tally.note(
+      collector.note(
           "Login nodes were left out: "
               + Words.some(logins.stream().map(Host::name).toList(), 4, "host")
               + ".");
     }
-    described.gaps().forEach(tally::gap);
-    hosts.forEach(each -> gaps(each.host(), tally));
-    new InterfaceCheck(hosts, tally).run();
-    new RdmaCheck(hosts, tally).run();
-    new SettingsCheck(hosts, tally).run();
-    new DefectCheck(hosts, defects).run(tally);
-    new ResourceCheck(hosts, tally).run();
+    described.gaps().forEach(collector::gap);
+    hosts.forEach(each -> gaps(each.host(), collector));
+    new InterfaceCheck(hosts, collector).run();
+    new RdmaCheck(hosts, collector).run();
+    new SettingsCheck(hosts, collector).run();
+    new DefectCheck(hosts, defects).run(collector);
+    new ResourceCheck(hosts, collector).run();
     if (hosts.size() == 1 && anyGpu && !workers.isEmpty()) {
-      tally.gap("One host was compared with no other. For a job on several, " + ON_COMPUTE_NODES);
+      collector.gap(
+          "One host was compared with no other. For a job on several, " + ON_COMPUTE_NODES);
     }
     boolean complete =
         !workers.isEmpty()
@@ -63,22 +64,25 @@ public record Preflight(List<Prediction> hosts, Report report, Map<String, Set<S
                         each.host().nccl().release() != null
                             && !each.host().gpus().models().isEmpty());
     return new Preflight(
-        hosts, tally.report(complete ? Verdict.HEALTHY : Verdict.INCONCLUSIVE), tally.marks());
+        hosts,
+        collector.report(complete ? Verdict.HEALTHY : Verdict.INCONCLUSIVE),
+        collector.marks());
   }
 
-  private static void gaps(Host host, Tally tally) {
-    host.gaps().forEach(gap -> tally.gap(host, gap));
+  private static void gaps(Host host, FindingCollector collector) {
+    host.gaps().forEach(gap -> collector.gap(host, gap));
     if (host.gpus().models().isEmpty()) {
-      tally.gap(host, "no NVIDIA GPU was found, so its defects, ACS and peermem were not checked");
+      collector.gap(
+          host, "no NVIDIA GPU was found, so its defects, ACS and peermem were not checked");
     }
     if (host.nccl().release() == null) {
-      tally.gap(
+      collector.gap(
           host,
           "no NCCL was found, so the rules of "
               + Release.LATEST
               + " were used and defects were not checked. Name the job's with `--nccl VERSION`");
     } else if (Release.LATEST.isBefore(host.release())) {
-      tally.gap(
+      collector.gap(
           host,
           "NCCL "
               + host.release()
@@ -87,7 +91,7 @@ public record Preflight(List<Prediction> hosts, Report report, Map<String, Set<S
               + ", whose rules were used");
     }
     if (!host.nccl().others().isEmpty()) {
-      tally.note(
+      collector.note(
           host,
           "NCCL "
               + host.release()

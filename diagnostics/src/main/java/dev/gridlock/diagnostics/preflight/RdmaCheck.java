@@ -9,7 +9,7 @@ import dev.gridlock.diagnostics.host.Host;
 import dev.gridlock.diagnostics.host.Setting;
 import dev.gridlock.diagnostics.nccl.CInteger;
 import dev.gridlock.diagnostics.nccl.Release;
-import dev.gridlock.diagnostics.rules.Sides;
+import dev.gridlock.diagnostics.rules.ValueGroups;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
@@ -24,14 +24,14 @@ final class RdmaCheck {
   private static final Release FINDS_GID = new Release(2, 21, 5);
 
   private final List<Prediction> hosts;
-  private final Tally tally;
+  private final FindingCollector collector;
   private final boolean allHaveRdma;
   private final boolean anyUsesRdma;
   private final boolean disabledOnAll;
 
-  RdmaCheck(List<Prediction> hosts, Tally tally) {
+  RdmaCheck(List<Prediction> hosts, FindingCollector collector) {
     this.hosts = hosts;
-    this.tally = tally;
+    this.collector = collector;
     allHaveRdma = hosts.stream().allMatch(Prediction::hasRdma);
     anyUsesRdma = hosts.stream().anyMatch(Prediction::usesRdma);
     disabledOnAll = hosts.stream().allMatch(each -> Prediction.disablesRdma(each.host()));
@@ -47,7 +47,7 @@ final class RdmaCheck {
         gids(each);
       }
       if (each.network() == Prediction.Network.PLUGIN) {
-        tally.gap(
+        collector.gap(
             each.host(),
             "NCCL will try the plugin `"
                 + each.host().nccl().plugin()
@@ -69,10 +69,10 @@ final class RdmaCheck {
     Setting hcas = host.settings().get(HCA);
     Setting disable = host.settings().get(IB_DISABLE);
     if (pinned != null && each.network() == Prediction.Network.NONE) {
-      tally.fault(
+      collector.fault(
           host,
           pinned,
-          new Tally.Fault(
+          new FindingCollector.Fault(
               pinned.value().equalsIgnoreCase("IB")
                   ? Cause.RDMA_UNREACHABLE
                   : Cause.TRANSPORT_MISMATCH,
@@ -86,16 +86,17 @@ final class RdmaCheck {
       return true;
     }
     if (host.value(NET).equalsIgnoreCase("Socket")) {
-      tally.note(host, pinned + " sends the data over TCP, although there are active RDMA ports");
+      collector.note(
+          host, pinned + " sends the data over TCP, although there are active RDMA ports");
       return false;
     }
     if (disable != null && Prediction.disablesRdma(host)) {
       if (disabledOnAll && allHaveRdma) {
-        tally.fault(
+        collector.fault(
             host,
             IB_DISABLE,
             active,
-            new Tally.Fault(
+            new FindingCollector.Fault(
                 Cause.RDMA_UNREACHABLE,
                 Confidence.LIKELY,
                 disable
@@ -107,11 +108,11 @@ final class RdmaCheck {
       return false;
     }
     if (!host.rdma().obstacle().isEmpty()) {
-      tally.fault(
+      collector.fault(
           host,
           Host.Topic.RDMA_PORTS,
           active,
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.RDMA_UNREACHABLE,
               Confidence.LIKELY,
               "RDMA ports are active but "
@@ -121,28 +122,28 @@ final class RdmaCheck {
       return false;
     }
     if (hcas != null && each.ports().isEmpty()) {
-      tally.fault(
+      collector.fault(
           host,
           HCA,
           active,
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.RDMA_UNREACHABLE,
               Confidence.LIKELY,
               hcas + " matches no active RDMA port, so NCCL will fall back to TCP",
-              Lists.slips(hcas.value()),
+              DeviceListFaults.slips(hcas.value()),
               "Name active devices in NCCL_IB_HCA, as `ibstat` does and not by their interfaces, or unset it."));
       return false;
     }
     if (hcas != null) {
-      Lists.review(
+      DeviceListFaults.review(
           host,
           hcas,
           Prediction.hcas(host),
           usable.stream().map(Host.Port::device).distinct().toList(),
-          tally);
+          collector);
     }
     if (kinds(each).contains(" and ")) {
-      tally.note(
+      collector.note(
           host,
           "NCCL will use both InfiniBand and RoCE ports, which cannot reach each other. Name those of one fabric in NCCL_IB_HCA");
     }
@@ -157,16 +158,16 @@ final class RdmaCheck {
     }
     Setting hcas = host.settings().get(HCA);
     if (hcas != null && !hcas.value().isEmpty() && !Prediction.hcas(host).excludes()) {
-      tally.fault(
+      collector.fault(
           host,
           hcas,
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.RDMA_UNREACHABLE,
               Confidence.SUSPECTED,
               hcas + " asks for RDMA, but no port is active, so NCCL will fall back to TCP",
               "Bring the ports up (`ibstat` shows their state). If TCP is what you want, unset NCCL_IB_HCA."));
     } else if (!host.rdma().ports().isEmpty()) {
-      tally.note(host, "no RDMA port is active for NCCL, so the data will go over TCP");
+      collector.note(host, "no RDMA port is active for NCCL, so the data will go over TCP");
     }
   }
 
@@ -181,17 +182,17 @@ final class RdmaCheck {
             .filter(port -> !port.gids().isEmpty() && !port.gids().contains((int) index))
             .toList();
     if (setting != null && index >= 0 && !lacking.isEmpty()) {
-      tally.fault(
+      collector.fault(
           host,
           GID_INDEX,
           lacking.getFirst() + " has GIDs at " + lacking.getFirst().gids(),
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.RDMA_UNREACHABLE,
               Confidence.LIKELY,
               setting + " points at an empty entry of a RoCE port's GID table",
               "Unset NCCL_IB_GID_INDEX: from 2.21.5, NCCL finds the index itself. For an older one, `show_gids` lists them."));
     } else if (index < 0 && !roce.isEmpty() && host.release().isBefore(FINDS_GID)) {
-      tally.note(
+      collector.note(
           host,
           "NCCL "
               + host.release()
@@ -200,12 +201,13 @@ final class RdmaCheck {
   }
 
   private void compare(List<Prediction> sound) {
-    Sides networks = Tally.sides(sound, Host.Topic.RDMA_PORTS, each -> each.network().toString());
+    ValueGroups networks =
+        FindingCollector.sides(sound, Host.Topic.RDMA_PORTS, each -> each.network().toString());
     if (networks.count() > 1) {
-      tally.conflict(
+      collector.conflict(
           networks,
           networks.minority(),
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.TRANSPORT_MISMATCH,
               anyUsesRdma && sound.stream().anyMatch(each -> !each.usesRdma())
                   ? Confidence.LIKELY
@@ -216,21 +218,21 @@ final class RdmaCheck {
     }
     List<Prediction> fast =
         sound.stream().filter(each -> !each.ports().isEmpty() && each.usesRdma()).toList();
-    Sides kinds = Tally.sides(fast, Host.Topic.RDMA_PORTS, RdmaCheck::kinds);
-    Sides counts =
-        Tally.sides(
+    ValueGroups kinds = FindingCollector.sides(fast, Host.Topic.RDMA_PORTS, RdmaCheck::kinds);
+    ValueGroups counts =
+        FindingCollector.sides(
             fast, Host.Topic.RDMA_PORTS, each -> Words.count(each.ports().size(), "RDMA port"));
     if (kinds.count() > 1) {
-      tally.conflict(
+      collector.conflict(
           kinds,
           kinds.minority(),
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.TRANSPORT_MISMATCH,
               Confidence.LIKELY,
               "NCCL will use " + kinds.contrast() + ".",
               "Name the ports of one fabric in NCCL_IB_HCA on all hosts."));
     } else if (counts.count() > 1) {
-      tally.note(
+      collector.note(
           "NCCL will use "
               + counts.contrast()
               + ". Where rails are separate networks, a missing port leaves peers that cannot reach each other.");

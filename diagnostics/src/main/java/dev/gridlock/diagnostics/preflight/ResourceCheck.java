@@ -4,7 +4,7 @@ import dev.gridlock.diagnostics.host.Host;
 import dev.gridlock.diagnostics.nccl.CInteger;
 import dev.gridlock.diagnostics.nccl.Release;
 import dev.gridlock.diagnostics.rules.Advice;
-import dev.gridlock.diagnostics.rules.Sides;
+import dev.gridlock.diagnostics.rules.ValueGroups;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
@@ -26,12 +26,12 @@ final class ResourceCheck {
       Pattern.compile("SXM|HBM3|GeForce|\\b(?:G?[BH][23]00|H20)\\b(?! NVL)");
 
   private final List<Prediction> hosts;
-  private final Tally tally;
+  private final FindingCollector collector;
   private final boolean anyPeermem;
 
-  ResourceCheck(List<Prediction> hosts, Tally tally) {
+  ResourceCheck(List<Prediction> hosts, FindingCollector collector) {
     this.hosts = hosts;
-    this.tally = tally;
+    this.collector = collector;
     anyPeermem = hosts.stream().anyMatch(each -> each.host().gpus().peermem());
   }
 
@@ -44,15 +44,17 @@ final class ResourceCheck {
         peermem(each.host());
       }
     }
-    Sides gpus = Tally.sides(hosts, Host.Topic.GPUS, each -> Facts.gpus(each.host()));
+    ValueGroups gpus =
+        FindingCollector.sides(hosts, Host.Topic.GPUS, each -> HostComparison.gpus(each.host()));
     if (gpus.count() > 1) {
-      tally.note("The GPUs differ: " + gpus.contrast() + ".");
+      collector.note("The GPUs differ: " + gpus.contrast() + ".");
     }
     List<Prediction> driven =
         hosts.stream().filter(each -> !each.host().gpus().driver().isEmpty()).toList();
-    Sides drivers = Tally.sides(driven, Host.Topic.GPUS, each -> each.host().gpus().driver());
+    ValueGroups drivers =
+        FindingCollector.sides(driven, Host.Topic.GPUS, each -> each.host().gpus().driver());
     if (drivers.count() > 1) {
-      tally.note("The driver is " + drivers.contrast() + ".");
+      collector.note("The driver is " + drivers.contrast() + ".");
     }
   }
 
@@ -63,14 +65,14 @@ final class ResourceCheck {
             ? memory.shm()
             : Math.min(memory.shm(), memory.shmFree());
     if (room == Host.Memory.UNKNOWN) {
-      tally.gap(host, "the size of /dev/shm could not be read");
+      collector.gap(host, "the size of /dev/shm could not be read");
     } else if (room <= TINY && host.gpus().models().size() > 1) {
       boolean small = memory.shm() <= TINY;
-      tally.fault(
+      collector.fault(
           host,
           Host.Topic.SHM_BYTES,
           Words.bytes(room) + " free of " + Words.bytes(memory.shm()),
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.SHM_TOO_SMALL,
               host.release().isBefore(CUMEM_HOST) ? Confidence.LIKELY : Confidence.SUSPECTED,
               small
@@ -80,7 +82,7 @@ final class ResourceCheck {
                   : "/dev/shm is all but full",
               small ? Advice.SHM : "Remove what earlier jobs left in /dev/shm."));
     } else if (room < SMALL / 2) {
-      tally.note(
+      collector.note(
           host,
           "/dev/shm has less than "
               + Words.bytes(SMALL / 2)
@@ -92,19 +94,19 @@ final class ResourceCheck {
     long limit = host.memory().memlock();
     String what = "only " + Words.bytes(Math.max(0, limit)) + " of memory may be locked";
     if (limit == Host.Memory.UNKNOWN) {
-      tally.gap(host, "the limit on locked memory could not be read");
+      collector.gap(host, "the limit on locked memory could not be read");
     } else if (limit <= TINY) {
-      tally.fault(
+      collector.fault(
           host,
           Host.Topic.MEMLOCK_BYTES,
           "`ulimit -l` is " + (limit >> 10),
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.MEMLOCK_LIMIT,
               Confidence.LIKELY,
               what + ", too little for RDMA",
               Advice.MEMLOCK));
     } else if (limit < 4 * SMALL) {
-      tally.note(host, what + ", which RDMA can exhaust. " + Advice.MEMLOCK);
+      collector.note(host, what + ", which RDMA can exhaust. " + Advice.MEMLOCK);
     }
   }
 
@@ -116,11 +118,11 @@ final class ResourceCheck {
       return;
     }
     if (!gpus.openDriver() && (nvshmem || anyPeermem)) {
-      tally.fault(
+      collector.fault(
           host,
           Host.Topic.PEERMEM,
           "it is not loaded, and this driver has no DMA-BUF",
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.PEERMEM_MISSING,
               nvshmem ? Confidence.LIKELY : Confidence.SUSPECTED,
               "the kernel module nvidia-peermem is missing, so "
@@ -129,11 +131,11 @@ final class ResourceCheck {
                       : "there is no GPUDirect RDMA, which other hosts have"),
               Advice.PEERMEM));
     } else if (!gpus.openDriver()) {
-      tally.note(
+      collector.note(
           host,
           "the kernel module nvidia-peermem is missing, so NCCL will copy through host memory, and NVSHMEM cannot use RDMA");
     } else if (nvshmem || anyPeermem) {
-      tally.note(
+      collector.note(
           host,
           "the kernel module nvidia-peermem is missing, so GPUDirect RDMA depends on DMA-BUF, which older libraries do not use");
     }
@@ -147,21 +149,21 @@ final class ResourceCheck {
             || host.value("NCCL_P2P_LEVEL").matches("LOC|NVL|0");
     boolean peers = models.size() > 1 && !off && !NO_PCIE_PEERS.matcher(models.getFirst()).find();
     if (host.gpus().acs() == Host.Acs.UNKNOWN && !models.isEmpty()) {
-      tally.gap(
+      collector.gap(
           host,
           "ACS was not checked: only root can read the PCIe bridges, and only where /sys shows them");
     } else if (host.gpus().acs() == Host.Acs.ON && peers) {
-      tally.fault(
+      collector.fault(
           host,
           Host.Topic.ACS,
           "`lspci -vvv` shows it as ACSCtl",
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.P2P_BLOCKED,
               Confidence.SUSPECTED,
               "ACS is on at a PCIe bridge above the GPUs, so direct copies between them may crawl or never arrive",
               Advice.ACS));
     } else if (host.gpus().acs() == Host.Acs.ON && each.usesRdma()) {
-      tally.note(
+      collector.note(
           host,
           "ACS is on at a PCIe bridge above the GPUs, which slows GPUDirect RDMA unless this is a virtual machine that needs it");
     }

@@ -8,7 +8,7 @@ import dev.gridlock.diagnostics.host.Setting;
 import dev.gridlock.diagnostics.nccl.Parameter;
 import dev.gridlock.diagnostics.nccl.Release;
 import dev.gridlock.diagnostics.rules.Advice;
-import dev.gridlock.diagnostics.rules.Sides;
+import dev.gridlock.diagnostics.rules.ValueGroups;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
 import java.util.HashMap;
@@ -30,27 +30,28 @@ final class SettingsCheck {
       Pattern.compile("DEBUG|INFO|HCA|IFNAME|GID|_(?:HOME|DIR|PREFIX)$");
 
   private final List<Prediction> hosts;
-  private final Tally tally;
+  private final FindingCollector collector;
 
   private record Use(Setting setting, Release release) {}
 
-  SettingsCheck(List<Prediction> hosts, Tally tally) {
+  SettingsCheck(List<Prediction> hosts, FindingCollector collector) {
     this.hosts = hosts;
-    this.tally = tally;
+    this.collector = collector;
   }
 
   void run() {
     versions();
-    Map<Use, Optional<Readings.Remark>> remarks = new HashMap<>();
+    Map<Use, Optional<SettingSyntax.Remark>> facts = new HashMap<>();
     Set<String> names = new TreeSet<>();
     for (Prediction each : hosts) {
       Host host = each.host();
       names.addAll(host.settings().keySet());
       for (Setting setting : host.settings().values()) {
-        remarks
+        facts
             .computeIfAbsent(
-                new Use(setting, host.release()), use -> Readings.of(use.setting(), use.release()))
-            .ifPresent(remark -> tell(host, setting, remark));
+                new Use(setting, host.release()),
+                use -> SettingSyntax.of(use.setting(), use.release()))
+            .ifPresent(fact -> tell(host, setting, fact));
       }
     }
     for (String name : names) {
@@ -58,33 +59,34 @@ final class SettingsCheck {
       if (parameter != null && parameter.agreement() != Parameter.Agreement.FREE) {
         agreement(parameter);
       } else if (name.startsWith("NVSHMEM_") && !PER_HOST.matcher(name).find()) {
-        Sides sides =
-            Tally.sides(
+        ValueGroups sides =
+            FindingCollector.sides(
                 hosts, name, each -> each.host().value(name), each -> shown(each.host(), name));
         if (sides.count() > 1) {
-          tally.note(name + " is " + sides.contrast() + "; it should be the same everywhere.");
+          collector.note(name + " is " + sides.contrast() + "; it should be the same everywhere.");
         }
       }
     }
     hostIds();
   }
 
-  private void tell(Host host, Setting setting, Readings.Remark remark) {
-    String fix = remark.fix();
+  private void tell(Host host, Setting setting, SettingSyntax.Remark fact) {
+    String fix = fact.fix();
     if (fix == null) {
-      tally.note(host, remark.what());
+      collector.note(host, fact.what());
     } else {
-      tally.fault(
+      collector.fault(
           host,
           setting,
-          new Tally.Fault(Cause.ENV_MISMATCH, Confidence.LIKELY, remark.what(), fix));
+          new FindingCollector.Fault(Cause.ENV_MISMATCH, Confidence.LIKELY, fact.what(), fix));
     }
   }
 
   private void versions() {
     List<Prediction> known =
         hosts.stream().filter(each -> each.host().nccl().release() != null).toList();
-    Sides sides = Tally.sides(known, Host.Topic.NCCL, each -> each.host().release().toString());
+    ValueGroups sides =
+        FindingCollector.sides(known, Host.Topic.NCCL, each -> each.host().release().toString());
     if (sides.count() > 1) {
       boolean refused =
           known.stream()
@@ -92,10 +94,10 @@ final class SettingsCheck {
                   each ->
                       each.host().release().isBefore(REFUSES_MIX)
                           || !each.host().nccl().others().isEmpty());
-      tally.conflict(
+      collector.conflict(
           sides,
           sides.minority(),
-          new Tally.Fault(
+          new FindingCollector.Fault(
               Cause.VERSION_MISMATCH,
               refused ? Confidence.PROVEN : Confidence.LIKELY,
               "NCCL's version is " + sides.contrast() + ".",
@@ -105,8 +107,8 @@ final class SettingsCheck {
 
   private void agreement(Parameter parameter) {
     String name = parameter.name();
-    Sides sides =
-        Tally.sides(
+    ValueGroups sides =
+        FindingCollector.sides(
             hosts,
             name,
             each -> parameter.meaning(each.host().value(name)),
@@ -115,13 +117,13 @@ final class SettingsCheck {
       return;
     }
     if (parameter.agreement() == Parameter.Agreement.SHOULD) {
-      tally.note(name + " is " + sides.contrast() + "; it should be the same everywhere.");
+      collector.note(name + " is " + sides.contrast() + "; it should be the same everywhere.");
       return;
     }
-    tally.conflict(
+    collector.conflict(
         sides,
         sides.deviants(),
-        new Tally.Fault(
+        new FindingCollector.Fault(
             Cause.ENV_MISMATCH,
             Confidence.LIKELY,
             name + " is " + sides.contrast() + ".",
@@ -129,7 +131,7 @@ final class SettingsCheck {
   }
 
   private static String shown(Host host, String name) {
-    return host.value(name).isEmpty() ? Sides.UNSET : Setting.visible(host.value(name));
+    return host.value(name).isEmpty() ? ValueGroups.UNSET : Setting.visible(host.value(name));
   }
 
   private void hostIds() {
@@ -140,10 +142,10 @@ final class SettingsCheck {
       if (id != null
           && !each.host().value(HOST_ID).isEmpty()
           && users.getOrDefault(id.value(), 0L) > 1) {
-        tally.fault(
+        collector.fault(
             each.host(),
             id,
-            new Tally.Fault(
+            new FindingCollector.Fault(
                 Cause.DUPLICATE_GPU,
                 Confidence.LIKELY,
                 id + " makes NCCL take several hosts for one, and their GPUs for the same ones",

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.gridlock.diagnostics.evidence.Dump;
 import dev.gridlock.diagnostics.input.RankFolders;
 import dev.gridlock.simulator.layout.Grid;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.RankList;
-import dev.gridlock.simulator.trace.Site;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -31,7 +31,7 @@ public final class DumpReader {
       Pattern.compile("(?i).*rank[-_.]?(\\d{1,7})(?!\\d)(?:\\D.*)?|.*?(?<!\\d)(\\d{1,7})\\D*");
 
   // Every dump repeats the same stacks and member lists.
-  private final Map<List<Site>, Site> sites = new ConcurrentHashMap<>();
+  private final Map<List<CallSite>, CallSite> sites = new ConcurrentHashMap<>();
   private final Map<String, RankList> memberLists = new ConcurrentHashMap<>();
   private final ConcurrentLinkedQueue<byte[]> buffers = new ConcurrentLinkedQueue<>();
 

@@ -1,9 +1,9 @@
 package dev.gridlock.diagnostics.recorder;
 
 import dev.gridlock.diagnostics.evidence.Recorded;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Operation;
-import dev.gridlock.simulator.trace.Site;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +40,7 @@ final class Entries {
   private long batchMessage = -1;
   private boolean batchClosed;
 
-  Entries(Map<List<Site>, Site> sites) {
+  Entries(Map<List<CallSite>, CallSite> sites) {
     kinds = new Kinds(recorded.kinds(), sites);
   }
 

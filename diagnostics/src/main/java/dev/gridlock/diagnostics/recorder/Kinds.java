@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.gridlock.diagnostics.evidence.Frames;
 import dev.gridlock.diagnostics.evidence.Operations;
 import dev.gridlock.diagnostics.evidence.Recorded;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Site;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -61,13 +61,13 @@ final class Kinds {
   }
 
   private final List<Recorded.Kind> kinds;
-  private final Map<List<Site>, Site> sites;
+  private final Map<List<CallSite>, CallSite> sites;
   private final Map<Key, Integer> numbers = new HashMap<>();
-  private final IdentityHashMap<Object, Site> frames = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, CallSite> frames = new IdentityHashMap<>();
   private Key probe = new Key();
 
   /// Appends to `kinds`. All dumps of a job share `sites`.
-  Kinds(List<Recorded.Kind> kinds, Map<List<Site>, Site> sites) {
+  Kinds(List<Recorded.Kind> kinds, Map<List<CallSite>, CallSite> sites) {
     this.kinds = kinds;
     this.sites = sites;
   }
@@ -124,8 +124,8 @@ final class Kinds {
         site(key.frames));
   }
 
-  private @Nullable Site site(List<?> stack) {
-    List<Site> list = new ArrayList<>();
+  private @Nullable CallSite site(List<?> stack) {
+    List<CallSite> list = new ArrayList<>();
     for (Object item : stack.subList(0, Math.min(stack.size(), Frames.MAX_DEPTH))) {
       if (item instanceof Map<?, ?> frame) {
         list.add(frames.computeIfAbsent(frame, _ -> frame(frame)));
@@ -136,7 +136,7 @@ final class Kinds {
         : sites.computeIfAbsent(list, _ -> requireNonNull(Frames.link(list)).own());
   }
 
-  private static Site frame(Map<?, ?> frame) {
+  private static CallSite frame(Map<?, ?> frame) {
     return Frames.frame(
         frame.get("name") instanceof String name ? name : "",
         frame.get("filename") instanceof String file ? file : "",

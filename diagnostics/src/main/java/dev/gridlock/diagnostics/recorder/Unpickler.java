@@ -29,8 +29,8 @@ final class Unpickler {
   private int depth;
   private int at;
 
-  private final List<Stencil> stencils = new ArrayList<>();
-  private @Nullable Stencil latest;
+  private final List<EntryTemplate> stencils = new ArrayList<>();
+  private @Nullable EntryTemplate latest;
 
   /// How deep entries lie, once one has been seen.
   private int entryDepth = -1;
@@ -129,8 +129,8 @@ final class Unpickler {
     if (slot >= 0 && slot < offsets.length) {
       offsets[slot] = start;
     }
-    at = start + Stencil.length(bytes, start);
-    stack.pushInteger(Stencil.number(bytes, start, at - start));
+    at = start + EntryTemplate.length(bytes, start);
+    stack.pushInteger(EntryTemplate.number(bytes, start, at - start));
   }
 
   private void dictionary() throws IOException {
@@ -164,7 +164,7 @@ final class Unpickler {
     return false;
   }
 
-  private boolean fits(@Nullable Stencil stencil) {
+  private boolean fits(@Nullable EntryTemplate stencil) {
     int after = stencil == null ? -1 : stencil.fit(at, end);
     if (after < 0) {
       return false;
@@ -222,7 +222,8 @@ final class Unpickler {
     boolean plain = depth == entryDepth && from == entrySlot && lastDefinition <= entryStart;
     if (plain && stencils.size() < MAX_STENCILS && stack.size() - from <= MAX_ENTRY_VALUES) {
       Values copy = stack.copy(from);
-      stencils.add(new Stencil(bytes, entryStart, at, copy, offsets, Entries.detach(entry, copy)));
+      stencils.add(
+          new EntryTemplate(bytes, entryStart, at, copy, offsets, Entries.detach(entry, copy)));
     }
     entryDepth = depth;
     stack.truncate(from - 1);

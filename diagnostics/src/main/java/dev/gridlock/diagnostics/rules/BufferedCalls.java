@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.analysis.Analysis;
 import dev.gridlock.simulator.analysis.Wait;
 import dev.gridlock.simulator.engine.Replay;
@@ -9,6 +9,7 @@ import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.Note;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
@@ -17,7 +18,6 @@ import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.List;
 import java.util.Optional;
@@ -28,12 +28,12 @@ import org.jspecify.annotations.Nullable;
 /// A recorded job that finished only because MPI let a call return early.
 final class BufferedCalls implements Rule {
   @Override
-  public List<Note> notes(Seen seen) {
+  public List<Note> notes(RuleContext seen) {
     Trace trace = seen.trace();
     boolean exact =
         trace.communicators().stream()
             .allMatch(each -> each.membership() == Communicator.Membership.KNOWN);
-    if (!seen.has(Sign.RECORDED) || !exact) {
+    if (!seen.has(FactType.RECORDED) || !exact) {
       return List.of();
     }
     if (trace.roster().ranksThatAre(RankState.FINISHED).size() < trace.roster().size()) {
@@ -46,15 +46,15 @@ final class BufferedCalls implements Rule {
 
   /// The first call for which a partner never came. Of old collectives, only the record may be
   /// lost.
-  private static Optional<Note> unanswered(Seen seen) {
+  private static Optional<Note> unanswered(RuleContext seen) {
     Trace trace = seen.trace();
     Matching matching = seen.analysis().matching();
     Calls calls = trace.calls();
-    return IntStream.range(0, matching.meetings())
+    return IntStream.range(0, matching.matches())
         .filter(
-            meeting ->
-                matching.size(meeting) < matching.quorum(meeting)
-                    && (!matching.isCollective(meeting) || !seen.has(Sign.PAST_LOST)))
+            match ->
+                matching.size(match) < matching.quorum(match)
+                    && (!matching.isCollective(match) || !seen.has(FactType.PAST_LOST)))
         .map(matching::first)
         .filter(call -> calls.operation(call) != Operation.RECV)
         .mapToObj(
@@ -82,7 +82,7 @@ final class BufferedCalls implements Rule {
   }
 
   /// It may be the message that the hang waits for, sent to the wrong rank or communicator.
-  private static Optional<Note> strayOfCulprit(Seen seen) {
+  private static Optional<Note> strayOfCulprit(RuleContext seen) {
     Calls calls = seen.trace().calls();
     Matching matching = seen.analysis().matching();
     RankList culprits =
@@ -125,7 +125,7 @@ final class BufferedCalls implements Rule {
   }
 
   /// Replays the calls with none of them returning early.
-  private static Optional<Note> standoff(Seen seen) {
+  private static Optional<Note> standoff(RuleContext seen) {
     Replay replay = new Replay(seen.trace(), true);
     if (Simulator.finishes(replay) || seen.analysis().firstDispute().isPresent()) {
       return Optional.empty();
@@ -147,7 +147,7 @@ final class BufferedCalls implements Rule {
                         + calls.rank(call)
                         + "'s "
                         + calls.operation(call)
-                        + (seen.has(Sign.WILDCARDS)
+                        + (seen.has(FactType.WILDCARDS)
                             ? ", given the order in which wildcard receives took their messages"
                             : "")
                         + ". With more data or another MPI, that call waits for a partner who waits for it in turn.",
@@ -155,7 +155,7 @@ final class BufferedCalls implements Rule {
   }
 
   private static @Nullable Location place(Trace trace, int call) {
-    Site site = trace.calls().site(call);
+    CallSite site = trace.calls().site(call);
     return site == null ? null : site.location();
   }
 }

@@ -2,7 +2,7 @@ package dev.gridlock.diagnostics.rules;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 /// Two ranks of one communicator use the same GPU.
 final class DuplicateGpu implements Rule {
   @Override
-  public List<Finding> findings(Seen seen) {
-    List<Observation> reports = seen.all(Sign.DUPLICATE_GPU);
+  public List<Finding> findings(RuleContext seen) {
+    List<Observation> reports = seen.all(FactType.DUPLICATE_GPU);
     if (reports.isEmpty()) {
       return List.of();
     }
@@ -36,16 +36,16 @@ final class DuplicateGpu implements Rule {
     }
     // Newer versions name nobody, and every rank may print the line.
     if (named.isEmpty()) {
-      seen.all(Sign.BUS).stream()
+      seen.all(FactType.BUS).stream()
           .filter(bus -> !bus.value().isEmpty())
           .collect(groupingBy(bus -> bus.host() + " " + bus.value()))
           .values()
           .stream()
-          .map(Seen::ranks)
+          .map(RuleContext::ranks)
           .filter(sharers -> sharers.size() > 1)
           .forEach(sharers -> sharers.stream().forEach(named::add));
     }
-    RankList culprits = named.isEmpty() ? Seen.ranks(reports) : RankList.sorted(named);
+    RankList culprits = named.isEmpty() ? RuleContext.ranks(reports) : RankList.sorted(named);
     List<String> hosts = seen.trace().roster().hostsOf(culprits);
     return List.of(
         seen.finding(
@@ -55,11 +55,11 @@ final class DuplicateGpu implements Rule {
                     ? "Two ranks share"
                     : Words.capitalised(culprits.does("shares", "share")))
                 + " a GPU"
-                + Sides.on(hosts)
+                + ValueGroups.on(hosts)
                 + ", which NCCL refuses.",
             culprits,
             hosts,
-            Seen.cite(reports, _ -> "two ranks have the same GPU"),
+            RuleContext.cite(reports, _ -> "two ranks have the same GPU"),
             "Start no more ranks on a host than it has GPUs, and select each rank's own before its first collective: `torch.cuda.set_device(local_rank)`."));
   }
 }

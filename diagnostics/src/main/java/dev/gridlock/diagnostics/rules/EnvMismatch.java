@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.nccl.Parameter;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Cause;
@@ -32,17 +32,18 @@ final class EnvMismatch implements Rule {
   }
 
   @Override
-  public List<Finding> findings(Seen seen) {
+  public List<Finding> findings(RuleContext seen) {
     if (!seen.stopped()) {
       return List.of();
     }
     List<Finding> findings = new ArrayList<>();
     for (Parameter variable : VARIABLES) {
-      Sides sides = sides(seen, variable);
+      ValueGroups sides = sides(seen, variable);
       if (variable.agreement() == Parameter.Agreement.MUST && sides.count() > 1) {
         List<Citation> evidence = new ArrayList<>(sides.cite());
         evidence.addAll(
-            Seen.cite(seen.all(Sign.TRUNCATED), _ -> "the ranks no longer agree on what is sent"));
+            RuleContext.cite(
+                seen.all(FactType.TRUNCATED), _ -> "the ranks no longer agree on what is sent"));
         findings.add(
             seen.blame(
                 Cause.ENV_MISMATCH,
@@ -57,10 +58,10 @@ final class EnvMismatch implements Rule {
   }
 
   @Override
-  public List<Note> notes(Seen seen) {
+  public List<Note> notes(RuleContext seen) {
     List<Note> notes = new ArrayList<>();
     for (Parameter variable : VARIABLES) {
-      Sides sides = sides(seen, variable);
+      ValueGroups sides = sides(seen, variable);
       if (sides.count() > 1) {
         notes.add(
             new Note(
@@ -78,20 +79,20 @@ final class EnvMismatch implements Rule {
 
   /// NCCL logs a variable when it first reads it. So a rank lacks one only if it finished creating
   /// a communicator without the line, and the line is unlikely to be merely lost.
-  private static Sides sides(Seen seen, Parameter variable) {
-    List<Observation> set = Sides.latest(seen.all(variable.name()));
+  private static ValueGroups sides(RuleContext seen, Parameter variable) {
+    List<Observation> set = ValueGroups.latest(seen.all(variable.name()));
     List<Observation> stances = new ArrayList<>(set);
     boolean telling = set.stream().anyMatch(setting -> !setting.value().equals(variable.preset()));
-    boolean folded = seen.has(Sign.LINES_FOLDED);
+    boolean folded = seen.has(FactType.LINES_FOLDED);
     if (telling && !folded && !READ_BY_SOME.matcher(variable.name()).matches()) {
-      RankList setters = Seen.ranks(set);
-      Set<String> hosts = Set.copyOf(Seen.hosts(set));
-      RankList fromStart = Seen.ranks(seen.all(Sign.INTERFACE));
+      RankList setters = RuleContext.ranks(set);
+      Set<String> hosts = Set.copyOf(RuleContext.hosts(set));
+      RankList fromStart = RuleContext.ranks(seen.all(FactType.INTERFACE));
       List<Observation> silent =
-          Sides.latest(seen.all(Sign.INIT_COMPLETE)).stream()
+          ValueGroups.latest(seen.all(FactType.INIT_COMPLETE)).stream()
               .filter(done -> fromStart.contains(done.rank()) && !setters.contains(done.rank()))
               .toList();
-      boolean doubtful = seen.has(Sign.LINES_TORN) && silent.size() < set.size();
+      boolean doubtful = seen.has(FactType.LINES_TORN) && silent.size() < set.size();
       silent.stream()
           .filter(done -> !doubtful || !hosts.contains(done.host()))
           .forEach(
@@ -102,12 +103,12 @@ final class EnvMismatch implements Rule {
                           done.rank(),
                           done.host(),
                           variable.name(),
-                          Sides.UNSET,
+                          ValueGroups.UNSET,
                           null,
                           null)));
     }
-    return Sides.of(
+    return ValueGroups.of(
         stances,
-        stance -> variable.meaning(stance.value().equals(Sides.UNSET) ? "" : stance.value()));
+        stance -> variable.meaning(stance.value().equals(ValueGroups.UNSET) ? "" : stance.value()));
   }
 }

@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Confidence;
@@ -40,13 +40,13 @@ record GpuFault(Standing standing) implements Rule {
   }
 
   @Override
-  public List<Finding> findings(Seen seen) {
+  public List<Finding> findings(RuleContext seen) {
     if (seen.progressed()) {
       return List.of();
     }
     RankList suspects = seen.analysis().report().culprits();
     List<Observation> faults = new ArrayList<>();
-    for (Observation xid : seen.all(Sign.XID)) {
+    for (Observation xid : seen.all(FactType.XID)) {
       List<Observation> users = users(seen, xid);
       List<Observation> suspected =
           users.stream().filter(user -> suspects.contains(user.rank())).toList();
@@ -54,7 +54,7 @@ record GpuFault(Standing standing) implements Rule {
           suspected.isEmpty() && standing == Standing.LAST_RESORT ? users : suspected;
       // With dumps alone, nothing says which GPU a rank has.
       boolean possible =
-          !seen.has(Sign.BUS)
+          !seen.has(FactType.BUS)
               && (standing == Standing.LAST_RESORT
                   || (!suspects.isEmpty()
                       && seen.analysis().report().findings().stream().allMatch(GpuFault::isHalt)));
@@ -74,28 +74,29 @@ record GpuFault(Standing standing) implements Rule {
     }
     List<Citation> evidence =
         new ArrayList<>(
-            Seen.cite(faults, xid -> "Xid " + code(xid) + " is " + HARDWARE.get(code(xid))));
+            RuleContext.cite(faults, xid -> "Xid " + code(xid) + " is " + HARDWARE.get(code(xid))));
     String what =
         faults.isEmpty() ? "an uncorrectable error" : HARDWARE.get(code(faults.getFirst()));
-    evidence.addAll(Seen.cite(seen.all(Sign.GPU_ERROR), _ -> "CUDA reports a hardware error"));
-    faults.addAll(seen.all(Sign.GPU_ERROR));
+    evidence.addAll(
+        RuleContext.cite(seen.all(FactType.GPU_ERROR), _ -> "CUDA reports a hardware error"));
+    faults.addAll(seen.all(FactType.GPU_ERROR));
     if (faults.isEmpty()) {
       return List.of();
     }
-    RankList culprits = Seen.ranks(faults).isEmpty() ? suspects : Seen.ranks(faults);
+    RankList culprits = RuleContext.ranks(faults).isEmpty() ? suspects : RuleContext.ranks(faults);
     return List.of(
         seen.finding(
             Cause.GPU_FAULT,
-            seen.stopped() && standing == Standing.FAULT && !Seen.ranks(faults).isEmpty()
+            seen.stopped() && standing == Standing.FAULT && !RuleContext.ranks(faults).isEmpty()
                 ? Confidence.PROVEN
                 : Confidence.LIKELY,
             (culprits.isEmpty() ? "A GPU" : "The GPU of " + culprits.named())
-                + Sides.on(Seen.hosts(faults))
+                + ValueGroups.on(RuleContext.hosts(faults))
                 + " failed with "
                 + what
                 + ".",
             culprits,
-            Seen.hosts(faults),
+            RuleContext.hosts(faults),
             evidence,
             "Drain the host and restart the job elsewhere. Reset the GPU, and run `dcgmi diag -r 3` before it is used again."));
   }
@@ -105,8 +106,8 @@ record GpuFault(Standing standing) implements Rule {
   }
 
   /// The ranks whose GPU has this bus id, on the line's host if that is known.
-  private static List<Observation> users(Seen seen, Observation xid) {
-    return seen.all(Sign.BUS).stream()
+  private static List<Observation> users(RuleContext seen, Observation xid) {
+    return seen.all(FactType.BUS).stream()
         .filter(
             bus ->
                 xid.value().startsWith(bus.value() + " ")
@@ -115,15 +116,15 @@ record GpuFault(Standing standing) implements Rule {
   }
 
   @Override
-  public List<Note> notes(Seen seen) {
-    return seen.all(Sign.XID).stream()
+  public List<Note> notes(RuleContext seen) {
+    return seen.all(FactType.XID).stream()
         .limit(1)
         .map(
             xid ->
                 new Note(
                     "The kernel logged Xid "
                         + code(xid)
-                        + Sides.on(Seen.hosts(List.of(xid)))
+                        + ValueGroups.on(RuleContext.hosts(List.of(xid)))
                         + (HARDWARE.containsKey(code(xid))
                             ? ", a hardware error that nothing ties to this job."
                             : ", which does not point to broken hardware."),

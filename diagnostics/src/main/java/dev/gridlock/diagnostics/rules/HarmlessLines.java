@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Note;
 import dev.gridlock.simulator.trace.Observation;
 import java.util.LinkedHashMap;
@@ -10,9 +10,9 @@ import java.util.Map;
 /// Says which alarming lines can be ignored, and which are only consequences.
 final class HarmlessLines implements Rule {
   @Override
-  public List<Note> notes(Seen seen) {
+  public List<Note> notes(RuleContext seen) {
     Map<String, Note> notes = new LinkedHashMap<>();
-    for (Observation line : seen.all(Sign.HARMLESS)) {
+    for (Observation line : seen.all(FactType.HARMLESS)) {
       // Of INFO lines there are many, and few people stumble over them.
       if (line.at() != null && (line.at().excerpt().contains(" WARN ") || notes.isEmpty())) {
         String text = line.at().excerpt().replaceFirst("^.*NCCL (?:INFO|WARN) ", "");
@@ -27,7 +27,7 @@ final class HarmlessLines implements Rule {
                 line.at()));
       }
     }
-    seen.all(Sign.PEER_LOST).stream()
+    seen.all(FactType.PEER_LOST).stream()
         .limit(1)
         .forEach(
             lost ->
@@ -37,7 +37,7 @@ final class HarmlessLines implements Rule {
                         "Closed connections are a consequence: the process at the other end had already gone.",
                         lost.at())));
     if (seen.progressed()) {
-      seen.all(Sign.ERROR).stream()
+      seen.all(FactType.ERROR).stream()
           .limit(1)
           .forEach(
               error ->

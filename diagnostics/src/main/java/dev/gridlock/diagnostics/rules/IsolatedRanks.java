@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Finding;
@@ -10,17 +10,17 @@ import java.util.List;
 /// Every process made a communicator of one rank: the launcher's ranks never met.
 final class IsolatedRanks implements Rule {
   @Override
-  public List<Finding> findings(Seen seen) {
-    List<Observation> worlds = seen.all(Sign.WORLD);
+  public List<Finding> findings(RuleContext seen) {
+    List<Observation> worlds = seen.all(FactType.WORLD);
     boolean several =
         worlds.size() > 1
-            && seen.all(Sign.PID).stream()
+            && seen.all(FactType.PID).stream()
                     .map(pid -> pid.host() + " " + pid.value())
                     .distinct()
                     .count()
                 > 1;
     if (!several
-        || seen.has(Sign.DEATH)
+        || seen.has(FactType.DEATH)
         || !worlds.stream().allMatch(world -> world.value().equals("1"))) {
       return List.of();
     }
@@ -32,7 +32,7 @@ final class IsolatedRanks implements Rule {
                 + worlds.size()
                 + " processes runs as a job of one rank, so they never communicate.",
             List.of(),
-            Seen.cite(worlds, _ -> "a communicator of one rank"),
+            RuleContext.cite(worlds, _ -> "a communicator of one rank"),
             "Build the program with MPI (nccl-tests: `make MPI=1`), and start it with the launcher of that same MPI. Under srun, pass --mpi=pmix."));
   }
 }

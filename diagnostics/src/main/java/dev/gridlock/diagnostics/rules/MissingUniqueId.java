@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Finding;
@@ -16,8 +16,8 @@ final class MissingUniqueId implements Rule {
   }
 
   @Override
-  public List<Finding> findings(Seen seen) {
-    List<Observation> waits = seen.all(Sign.NO_UNIQUE_ID);
+  public List<Finding> findings(RuleContext seen) {
+    List<Observation> waits = seen.all(FactType.NO_UNIQUE_ID);
     if (waits.isEmpty()) {
       return List.of();
     }
@@ -35,7 +35,7 @@ final class MissingUniqueId implements Rule {
                 + " never starts to create the communicator that the others wait for.",
             culprits,
             seen.trace().roster().hostsOf(culprits),
-            Seen.cite(waits, _ -> "it waits for the communicator's id"),
+            RuleContext.cite(waits, _ -> "it waits for the communicator's id"),
             "Make sure that it reaches the group's first collective with the others. If it only has more to do first, raise the group's timeout."));
   }
 }

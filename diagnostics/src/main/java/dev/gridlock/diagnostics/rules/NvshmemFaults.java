@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Finding;
@@ -15,15 +15,15 @@ import java.util.stream.IntStream;
 /// NVSHMEM has no transport between hosts, or no team slot left.
 final class NvshmemFaults implements Rule {
   @Override
-  public List<Finding> findings(Seen seen) {
+  public List<Finding> findings(RuleContext seen) {
     List<Finding> findings = new ArrayList<>();
-    List<Observation> lacking = seen.all(Sign.PEERMEM_MISSING);
+    List<Observation> lacking = seen.all(FactType.PEERMEM_MISSING);
     // Alone, the line only says that one transport is skipped.
     if (!lacking.isEmpty()
         && !seen.progressed()
-        && (seen.has(Sign.NVSHMEM_FAILED) || seen.stopped())) {
-      List<String> hosts = Seen.hosts(lacking);
-      IntArrayList ranks = new IntArrayList(Seen.ranks(lacking).toArray());
+        && (seen.has(FactType.NVSHMEM_FAILED) || seen.stopped())) {
+      List<String> hosts = RuleContext.hosts(lacking);
+      IntArrayList ranks = new IntArrayList(RuleContext.ranks(lacking).toArray());
       Roster roster = seen.trace().roster();
       // The module belongs to the host, so all its ranks lack it.
       IntStream.range(0, roster.size())
@@ -34,16 +34,16 @@ final class NvshmemFaults implements Rule {
       findings.add(
           seen.finding(
               Cause.PEERMEM_MISSING,
-              seen.has(Sign.NVSHMEM_FAILED) ? Confidence.PROVEN : Confidence.LIKELY,
+              seen.has(FactType.NVSHMEM_FAILED) ? Confidence.PROVEN : Confidence.LIKELY,
               "NVSHMEM cannot reach other hosts, because the kernel module nvidia-peermem is not loaded"
-                  + Sides.on(hosts)
+                  + ValueGroups.on(hosts)
                   + ".",
               RankList.sorted(ranks),
               hosts,
-              Seen.cite(lacking, _ -> "the RDMA transport is skipped"),
+              RuleContext.cite(lacking, _ -> "the RDMA transport is skipped"),
               Advice.PEERMEM));
     }
-    List<Observation> full = seen.all(Sign.TEAMS_EXHAUSTED);
+    List<Observation> full = seen.all(FactType.TEAMS_EXHAUSTED);
     if (!full.isEmpty()) {
       String slots = full.getFirst().value();
       findings.add(
@@ -53,7 +53,7 @@ final class NvshmemFaults implements Rule {
               "NVSHMEM ran out of " + (slots.isEmpty() ? "" : "its " + slots + " ") + "team slots.",
               RankList.EMPTY,
               List.of(),
-              Seen.cite(full, _ -> "no slot is left for this team"),
+              RuleContext.cite(full, _ -> "no slot is left for this team"),
               "Raise NVSHMEM_MAX_TEAMS on all PEs, or destroy teams that are done. With NVLS each team takes 16 slots, unless NVSHMEM_MAX_CTAS sets fewer."));
     }
     return findings;

@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Confidence;
@@ -19,39 +19,42 @@ final class P2pBlocked implements Rule {
   }
 
   @Override
-  public List<Finding> findings(Seen seen) {
+  public List<Finding> findings(RuleContext seen) {
     // NCCL reads instead of writing only across NVLink.
     List<Observation> paths =
-        seen.all(Sign.P2P).stream().filter(path -> !path.value().endsWith("/read")).toList();
-    boolean nvlink = seen.all(Sign.NVLINK).stream().anyMatch(matrix -> matrix.value().equals("NV"));
+        seen.all(FactType.P2P).stream().filter(path -> !path.value().endsWith("/read")).toList();
+    boolean nvlink =
+        seen.all(FactType.NVLINK).stream().anyMatch(matrix -> matrix.value().equals("NV"));
     boolean first =
-        seen.all(Sign.TIMEOUT).stream().allMatch(timeout -> timeout.value().matches("1?"));
-    boolean acs = seen.has(Sign.ACS);
-    boolean stuck = seen.has(Sign.TIMEOUT) || seen.has(Sign.STANDSTILL) || seen.has(Sign.CANCELLED);
+        seen.all(FactType.TIMEOUT).stream().allMatch(timeout -> timeout.value().matches("1?"));
+    boolean acs = seen.has(FactType.ACS);
+    boolean stuck =
+        seen.has(FactType.TIMEOUT) || seen.has(FactType.STANDSTILL) || seen.has(FactType.CANCELLED);
     boolean alone =
-        Seen.hosts(seen.all(Sign.PID)).size() == 1
-            && seen.all(Sign.TIMEOUT).stream().anyMatch(timeout -> timeout.value().equals("1"));
+        RuleContext.hosts(seen.all(FactType.PID)).size() == 1
+            && seen.all(FactType.TIMEOUT).stream().anyMatch(timeout -> timeout.value().equals("1"));
     if (seen.progressed()
         || paths.isEmpty()
         || nvlink
         || !first
-        || !(acs || (stuck && (alone || seen.has(Sign.NVLINK))))) {
+        || !(acs || (stuck && (alone || seen.has(FactType.NVLINK))))) {
       return List.of();
     }
     List<String> hosts =
-        Seen.hosts(seen.all(Sign.ACS)).isEmpty()
-            ? Seen.hosts(paths)
-            : Seen.hosts(seen.all(Sign.ACS));
+        RuleContext.hosts(seen.all(FactType.ACS)).isEmpty()
+            ? RuleContext.hosts(paths)
+            : RuleContext.hosts(seen.all(FactType.ACS));
     List<Citation> evidence =
-        new ArrayList<>(Seen.cite(seen.all(Sign.ACS), _ -> "ACS is on at this bridge"));
-    evidence.addAll(Seen.cite(paths, _ -> "the GPUs copy to each other directly"));
-    evidence.addAll(Seen.cite(seen.all(Sign.TIMEOUT), _ -> "the first operation never ends"));
+        new ArrayList<>(RuleContext.cite(seen.all(FactType.ACS), _ -> "ACS is on at this bridge"));
+    evidence.addAll(RuleContext.cite(paths, _ -> "the GPUs copy to each other directly"));
+    evidence.addAll(
+        RuleContext.cite(seen.all(FactType.TIMEOUT), _ -> "the first operation never ends"));
     return List.of(
         seen.finding(
             Cause.P2P_BLOCKED,
             acs && stuck ? Confidence.LIKELY : Confidence.SUSPECTED,
             "Direct copies between the GPUs"
-                + Sides.on(hosts)
+                + ValueGroups.on(hosts)
                 + " do not get through PCIe"
                 + (acs ? ", where ACS is switched on." : "."),
             RankList.EMPTY,

@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.nccl.Defect;
 import dev.gridlock.diagnostics.nccl.Defects;
 import dev.gridlock.diagnostics.nccl.Release;
@@ -40,9 +40,9 @@ record PlatformDefect(Standing standing) implements Rule {
   }
 
   @Override
-  public List<Finding> findings(Seen seen) {
+  public List<Finding> findings(RuleContext seen) {
     if (seen.progressed()
-        || !(seen.stopped() || seen.has(Sign.WRONG_RESULTS))
+        || !(seen.stopped() || seen.has(FactType.WRONG_RESULTS))
         || hasOtherCause(seen)) {
       return List.of();
     }
@@ -57,9 +57,9 @@ record PlatformDefect(Standing standing) implements Rule {
 
   /// A crash may be the defect itself. Any other death or finding is a cause of its own, and so are
   /// mixed versions or settings.
-  private static boolean hasOtherCause(Seen seen) {
-    List<Observation> deaths = seen.all(Sign.DEATH);
-    RankList cued = Seen.ranks(seen.all(Sign.DEFECT_CUE));
+  private static boolean hasOtherCause(RuleContext seen) {
+    List<Observation> deaths = seen.all(FactType.DEATH);
+    RankList cued = RuleContext.ranks(seen.all(FactType.DEFECT_CUE));
     boolean crashed =
         deaths.stream()
             .allMatch(
@@ -78,25 +78,27 @@ record PlatformDefect(Standing standing) implements Rule {
 
   /// Without its symptom, only a defect that strikes most jobs is suspected, and only of a job that
   /// left no error to start from.
-  private static boolean isSuspect(Match match, Seen seen) {
+  private static boolean isSuspect(Match match, RuleContext seen) {
     return match.defect().confidence() != null
         && match.defect().needs().stream().allMatch(need -> need == Defect.Need.RDMA)
         && !match.gpus().isEmpty()
-        && !seen.has(Sign.ERROR)
-        && !seen.has(Sign.TRUNCATED)
-        && (seen.has(Sign.TIMEOUT) || !seen.has(Sign.EXCEPTION));
+        && !seen.has(FactType.ERROR)
+        && !seen.has(FactType.TRUNCATED)
+        && (seen.has(FactType.TIMEOUT) || !seen.has(FactType.EXCEPTION));
   }
 
-  private Finding finding(Match match, Seen seen) {
-    List<Citation> evidence = new ArrayList<>(Seen.cite(match.cues(), _ -> "this is its symptom"));
-    evidence.addAll(Seen.cite(match.versions().subList(0, 1), _ -> "this version has the defect"));
-    evidence.addAll(Seen.cite(match.gpus(), _ -> "on this GPU"));
+  private Finding finding(Match match, RuleContext seen) {
+    List<Citation> evidence =
+        new ArrayList<>(RuleContext.cite(match.cues(), _ -> "this is its symptom"));
+    evidence.addAll(
+        RuleContext.cite(match.versions().subList(0, 1), _ -> "this version has the defect"));
+    evidence.addAll(RuleContext.cite(match.gpus(), _ -> "on this GPU"));
     return new Finding(
         Cause.PLATFORM_DEFECT,
         standing == Standing.FAULT ? Confidence.LIKELY : Confidence.SUSPECTED,
         match.defect().describe(match.release()) + ".",
         RankList.EMPTY,
-        Seen.hosts(match.versions()),
+        RuleContext.hosts(match.versions()),
         seen.trace().roster().ranksThatAre(RankState.BLOCKED),
         evidence,
         match.defect().provenance(),
@@ -104,7 +106,7 @@ record PlatformDefect(Standing standing) implements Rule {
   }
 
   @Override
-  public List<Note> notes(Seen seen) {
+  public List<Note> notes(RuleContext seen) {
     if (standing != Standing.FAULT) {
       return List.of();
     }
@@ -125,9 +127,9 @@ record PlatformDefect(Standing standing) implements Rule {
         .toList();
   }
 
-  private static List<Match> matches(Seen seen) {
+  private static List<Match> matches(RuleContext seen) {
     Map<Release, List<Observation>> releases = new TreeMap<>();
-    for (Observation version : seen.all(Sign.VERSION)) {
+    for (Observation version : seen.all(FactType.VERSION)) {
       Release.parse(version.value())
           .ifPresent(
               release -> releases.computeIfAbsent(release, _ -> new ArrayList<>()).add(version));
@@ -135,7 +137,7 @@ record PlatformDefect(Standing standing) implements Rule {
     List<Match> matches = new ArrayList<>();
     for (Defect defect : releases.isEmpty() ? List.<Defect>of() : Defects.installed()) {
       List<Observation> gpus =
-          seen.all(Sign.GPU_MODEL).stream()
+          seen.all(FactType.GPU_MODEL).stream()
               .filter(gpu -> !defect.gpus().isEmpty() && defect.affects(gpu.value()))
               .toList();
       List<Observation> cues = cues(seen, defect.cues());
@@ -146,7 +148,7 @@ record PlatformDefect(Standing standing) implements Rule {
       boolean applies =
           (defect.when().isEmpty() || isSet(seen, defect.when()))
               && (!defect.needs().contains(Defect.Need.RDMA)
-                  || seen.all(Sign.NETWORK).stream()
+                  || seen.all(FactType.NETWORK).stream()
                       .anyMatch(network -> !network.value().equals("Socket")));
       releases.entrySet().stream()
           .filter(release -> applies && !averted && defect.affects(release.getKey()))
@@ -158,11 +160,13 @@ record PlatformDefect(Standing standing) implements Rule {
     return matches;
   }
 
-  private static List<Observation> cues(Seen seen, List<String> phrases) {
-    return seen.all(Sign.DEFECT_CUE).stream().filter(cue -> phrases.contains(cue.value())).toList();
+  private static List<Observation> cues(RuleContext seen, List<String> phrases) {
+    return seen.all(FactType.DEFECT_CUE).stream()
+        .filter(cue -> phrases.contains(cue.value()))
+        .toList();
   }
 
-  private static boolean isSet(Seen seen, List<Defect.Assignment> anyOf) {
+  private static boolean isSet(RuleContext seen, List<Defect.Assignment> anyOf) {
     return anyOf.stream()
         .anyMatch(
             wanted ->

@@ -2,7 +2,7 @@ package dev.gridlock.diagnostics.rules;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Finding;
@@ -14,10 +14,10 @@ import java.util.Map;
 /// RDMA packets are sent and never acknowledged.
 final class RdmaUnreachable implements Rule {
   @Override
-  public List<Finding> findings(Seen seen) {
-    List<Observation> errors = seen.all(Sign.RDMA_RETRIES);
+  public List<Finding> findings(RuleContext seen) {
+    List<Observation> errors = seen.all(FactType.RDMA_RETRIES);
     // A dead peer stops acknowledging too.
-    if (errors.isEmpty() || seen.has(Sign.DEATH)) {
+    if (errors.isEmpty() || seen.has(FactType.DEATH)) {
       return List.of();
     }
     boolean linkLocal =
@@ -27,11 +27,11 @@ final class RdmaUnreachable implements Rule {
     // Either end may be at fault, so a host is named only if several others fail to reach it.
     Map<String, List<Observation>> byPeer = errors.stream().collect(groupingBy(Observation::value));
     List<String> hosts =
-        Seen.hosts(
-            seen.all(Sign.INTERFACE).stream()
+        RuleContext.hosts(
+            seen.all(FactType.INTERFACE).stream()
                 .filter(
                     setting ->
-                        Seen.hosts(
+                        RuleContext.hosts(
                                     byPeer.getOrDefault(
                                         setting.value().substring(setting.value().indexOf(':') + 1),
                                         List.of()))
@@ -44,13 +44,13 @@ final class RdmaUnreachable implements Rule {
             Cause.RDMA_UNREACHABLE,
             Confidence.LIKELY,
             "RDMA traffic from "
-                + Seen.who(errors)
+                + RuleContext.who(errors)
                 + " gets no answer"
                 + (hosts.isEmpty() ? "" : " from " + hosts.getFirst())
                 + (linkLocal ? "; it uses a link-local GID, which cannot be routed." : "."),
             RankList.EMPTY,
             hosts,
-            Seen.cite(errors, _ -> "the adapter gave up after its retries"),
+            RuleContext.cite(errors, _ -> "the adapter gave up after its retries"),
             linkLocal
                 ? "Set NCCL_IB_GID_INDEX to the RoCE v2 entry with an IPv4 address (`show_gids` lists them; often 3), or use NCCL 2.21 or newer, which picks it."
                 : "Test the path with `ib_write_bw` between the hosts, and check ports with `ibstat`, the GID index and any security group. If the job had been running for long, look for a failed link or peer. NCCL_IB_DISABLE=1 confirms it."));

@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Finding;
@@ -11,40 +11,40 @@ import java.util.List;
 ///
 /// @param summary `%s` stands for who reported it
 record ReportedFault(
-    Sign sign, Cause cause, Confidence confidence, String summary, String label, String fix)
+    FactType sign, Cause cause, Confidence confidence, String summary, String label, String fix)
     implements Rule {
   static final List<Rule> ALL =
       List.of(
           new ReportedFault(
-              Sign.NO_INTERFACE,
+              FactType.NO_INTERFACE,
               Cause.WRONG_INTERFACE,
               Confidence.PROVEN,
               "NCCL found no usable network interface for %s.",
               "no interface matches",
               "Set NCCL_SOCKET_IFNAME to an interface that is up on that host (`ip -br address` lists them), or unset it."),
           new ReportedFault(
-              Sign.SHM_FULL,
+              FactType.SHM_FULL,
               Cause.SHM_TOO_SMALL,
               Confidence.PROVEN,
               "/dev/shm ran out of room for %s.",
               "NCCL cannot get its shared memory",
               Advice.SHM),
           new ReportedFault(
-              Sign.MEMLOCK,
+              FactType.MEMLOCK,
               Cause.MEMLOCK_LIMIT,
               Confidence.LIKELY,
               "The limit on locked memory kept %s from setting up RDMA.",
               "the memory cannot be pinned",
               Advice.MEMLOCK),
           new ReportedFault(
-              Sign.NVLS_FAILED,
+              FactType.NVLS_FAILED,
               Cause.NVLS_SETUP,
               Confidence.PROVEN,
               "NVLink SHARP could not be set up for %s.",
               "the multicast set-up fails",
               "Check that nvidia-fabricmanager runs there and matches the driver, then reset the GPUs or reboot. Until then, set NCCL_NVLS_ENABLE=0 on all ranks."),
           new ReportedFault(
-              Sign.MNNVL_FAILED,
+              FactType.MNNVL_FAILED,
               Cause.NVLS_SETUP,
               Confidence.PROVEN,
               "Multi-node NVLink is present but does not work for %s.",
@@ -52,7 +52,7 @@ record ReportedFault(
               "Check IMEX with `nvidia-imex-ctl -N` and in /dev/nvidia-caps-imex-channels. Until then, set NCCL_MNNVL_ENABLE=0 on all ranks."));
 
   @Override
-  public List<Finding> findings(Seen seen) {
+  public List<Finding> findings(RuleContext seen) {
     List<Observation> reports = seen.all(sign);
     if (reports.isEmpty() || seen.progressed()) {
       return List.of();
@@ -61,9 +61,9 @@ record ReportedFault(
         seen.blame(
             cause,
             confidence,
-            summary.formatted(Seen.who(reports)),
+            summary.formatted(RuleContext.who(reports)),
             reports,
-            Seen.cite(reports, _ -> label),
+            RuleContext.cite(reports, _ -> label),
             fix));
   }
 }

@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Finding;
@@ -16,8 +16,8 @@ final class ReportedMismatch implements Rule {
   }
 
   @Override
-  public List<Finding> findings(Seen seen) {
-    List<Observation> reports = seen.all(Sign.FINGERPRINT);
+  public List<Finding> findings(RuleContext seen) {
+    List<Observation> reports = seen.all(FactType.FINGERPRINT);
     if (reports.isEmpty()) {
       return List.of();
     }
@@ -34,7 +34,7 @@ final class ReportedMismatch implements Rule {
                 report.kind(), rank, report.host(), report.name(), parts[1], null, report.at()));
       }
     }
-    Sides sides = Sides.of(Sides.latest(calls), Observation::value);
+    ValueGroups sides = ValueGroups.of(ValueGroups.latest(calls), Observation::value);
     return List.of(
         seen.blame(
             Cause.COLLECTIVE_MISMATCH,
@@ -43,7 +43,7 @@ final class ReportedMismatch implements Rule {
                 ? "PyTorch found that ranks make different collective calls."
                 : "The call is " + sides.contrast() + ".",
             sides.minority(),
-            sides.count() < 2 ? Seen.cite(reports, _ -> "the calls differ") : sides.cite(),
+            sides.count() < 2 ? RuleContext.cite(reports, _ -> "the calls differ") : sides.cite(),
             "Make all ranks of the group call the same collective with tensors of the same shape and type."));
   }
 }

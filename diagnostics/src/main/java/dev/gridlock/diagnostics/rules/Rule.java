@@ -20,12 +20,12 @@ interface Rule {
     return Standing.FAULT;
   }
 
-  default List<Finding> findings(Seen seen) {
+  default List<Finding> findings(RuleContext seen) {
     return List.of();
   }
 
   /// What is worth saying when the rule's findings do not count, or it has none.
-  default List<Note> notes(Seen seen) {
+  default List<Note> notes(RuleContext seen) {
     return List.of();
   }
 }

@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.analysis.Analysis;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
@@ -64,23 +64,23 @@ public final class Rules {
           Cause.ISOLATED_RANKS,
           Cause.DEAD_RANK);
 
-  private final Seen seen;
+  private final RuleContext seen;
   private final Report waits;
   private @Nullable Rule winner;
 
   private Rules(Trace trace, Analysis analysis) {
-    seen = new Seen(trace, analysis);
+    seen = new RuleContext(trace, analysis);
     waits = withoutSilentRanks(analysis.report(), trace.roster());
   }
 
   /// A rank is not blamed for its silence if its record is cut off, or if repeated lines are
   /// folded, where it is silent because it did what the others did.
   private Report withoutSilentRanks(Report report, Roster roster) {
-    RankList cut = Seen.ranks(seen.all(Sign.RECORD_CUT));
+    RankList cut = RuleContext.ranks(seen.all(FactType.RECORD_CUT));
     IntPredicate excused =
         rank ->
             switch (roster.state(rank)) {
-              case UNKNOWN -> cut.contains(rank) || seen.has(Sign.LINES_FOLDED);
+              case UNKNOWN -> cut.contains(rank) || seen.has(FactType.LINES_FOLDED);
               case RUNNING -> cut.contains(rank);
               case BLOCKED, FINISHED, DEAD -> false;
             };
@@ -121,7 +121,7 @@ public final class Rules {
     List<String> gaps = new ArrayList<>(waits.gaps());
     if (verdict == Verdict.INCONCLUSIVE) {
       gaps.add(
-          seen.has(Sign.RECORDED)
+          seen.has(FactType.RECORDED)
               ? "The job has not finished, and no rank has waited for another for as long as the timeout. If it was only computing, give capture a longer --timeout."
               : "Nothing shows that the job finished, or that it stopped. " + Advice.COLLECT);
     }
@@ -147,7 +147,7 @@ public final class Rules {
     if (winner instanceof UnexplainedError
         && found.getFirst().cause() == Cause.UNEXPLAINED
         && !waits.findings().isEmpty()
-        && !seen.has(Sign.ERROR)) {
+        && !seen.has(FactType.ERROR)) {
       winner = null;
     }
     return winner == null ? waits.findings() : found;
@@ -155,11 +155,15 @@ public final class Rules {
 
   /// Whether a finding of the analysis beats what the fallback rules would make of the evidence.
   private boolean isFirm(Finding finding) {
-    if (seen.has(Sign.DEATH)) {
+    if (seen.has(FactType.DEATH)) {
       return finding.cause() == Cause.DEAD_RANK && finding.confidence() == Confidence.PROVEN;
     }
     boolean refused =
-        Stream.of(Sign.VERSIONS_DIFFER, Sign.BOOTSTRAP_GARBLED, Sign.TRUNCATED, Sign.FINGERPRINT)
+        Stream.of(
+                FactType.VERSIONS_DIFFER,
+                FactType.BOOTSTRAP_GARBLED,
+                FactType.TRUNCATED,
+                FactType.FINGERPRINT)
             .anyMatch(seen::has);
     // Without a death on record, a dead rank is only a silent one.
     return finding.cause() == Cause.COLLECTIVE_MISMATCH
@@ -181,14 +185,14 @@ public final class Rules {
   private boolean isSnapshot(Finding finding) {
     return winner == null
         && (finding.cause() == Cause.STALLED_RANK || finding.cause() == Cause.UNEXPLAINED)
-        && seen.has(Sign.DUMP)
+        && seen.has(FactType.DUMP)
         && Stream.of(
-                Sign.TIMEOUT,
-                Sign.STANDSTILL,
-                Sign.WATCHDOG_STUCK,
-                Sign.CANCELLED,
-                Sign.EXIT,
-                Sign.EXCEPTION)
+                FactType.TIMEOUT,
+                FactType.STANDSTILL,
+                FactType.WATCHDOG_STUCK,
+                FactType.CANCELLED,
+                FactType.EXIT,
+                FactType.EXCEPTION)
             .noneMatch(seen::has);
   }
 
@@ -198,13 +202,16 @@ public final class Rules {
     boolean lead =
         winner == null
             && (finding.cause() == Cause.STALLED_RANK || finding.cause() == Cause.DEAD_RANK)
-            && !seen.has(Sign.DEATH)
-            && finding.culprits().without(Seen.ranks(seen.all(Sign.LOG_STOPS))).isEmpty();
+            && !seen.has(FactType.DEATH)
+            && finding
+                .culprits()
+                .without(RuleContext.ranks(seen.all(FactType.LOG_STOPS)))
+                .isEmpty();
     boolean inferred =
-        seen.has(Sign.RANKS_GUESSED)
+        seen.has(FactType.RANKS_GUESSED)
             || isSnapshot(finding)
             || (winner == null
-                && seen.has(Sign.CALLS_INFERRED)
+                && seen.has(FactType.CALLS_INFERRED)
                 && finding.cause() != Cause.DEAD_RANK);
     return new Finding(
         finding.cause(),
@@ -230,7 +237,7 @@ public final class Rules {
     return first
         + (winner != null
             ? unexplained.fix()
-            : seen.has(Sign.RECORDED) ? Advice.COMPARE : Advice.COLLECT);
+            : seen.has(FactType.RECORDED) ? Advice.COMPARE : Advice.COLLECT);
   }
 
   /// A call keeps only its file and line. The text is there if an observation has the same place.
@@ -251,22 +258,24 @@ public final class Rules {
   private Verdict verdict(Finding first) {
     if (first.cause() == Cause.TEAM_EXHAUSTION
         || first.cause() == Cause.ISOLATED_RANKS
-        || seen.has(Sign.WRONG_RESULTS)
+        || seen.has(FactType.WRONG_RESULTS)
         || winner instanceof SurvivedMismatch
         || seen.brokeOff()) {
       return Verdict.FAILURE;
     }
-    if (seen.has(Sign.TIMEOUT)
-        || seen.has(Sign.WATCHDOG_STUCK)
-        || seen.has(Sign.CANCELLED)
-        || seen.has(Sign.NO_UNIQUE_ID)) {
+    if (seen.has(FactType.TIMEOUT)
+        || seen.has(FactType.WATCHDOG_STUCK)
+        || seen.has(FactType.CANCELLED)
+        || seen.has(FactType.NO_UNIQUE_ID)) {
       return Verdict.HANG;
     }
-    if (winner == null && (first.cause() != Cause.DEAD_RANK || seen.has(Sign.DUMP))) {
+    if (winner == null && (first.cause() != Cause.DEAD_RANK || seen.has(FactType.DUMP))) {
       return waits.verdict();
     }
     boolean ended =
-        seen.has(Sign.EXIT) || seen.has(Sign.EXCEPTION) || seen.has(Sign.VERSIONS_DIFFER);
+        seen.has(FactType.EXIT)
+            || seen.has(FactType.EXCEPTION)
+            || seen.has(FactType.VERSIONS_DIFFER);
     return ended || FAILING.contains(first.cause()) ? Verdict.FAILURE : Verdict.HANG;
   }
 }

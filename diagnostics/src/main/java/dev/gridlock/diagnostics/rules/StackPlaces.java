@@ -1,10 +1,10 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Note;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Observation;
-import dev.gridlock.simulator.trace.Site;
 import java.util.List;
 
 /// Where nothing names a rank, says where the stacks differ, the rarest place first.
@@ -13,10 +13,12 @@ final class StackPlaces implements Rule {
   private static final int MAX_PLACES = 4;
 
   @Override
-  public List<Note> notes(Seen seen) {
+  public List<Note> notes(RuleContext seen) {
     List<Observation> stacks =
-        Sides.latest(seen.all(Sign.STACK)).stream().filter(stack -> stack.rank() >= 0).toList();
-    Sides sides = Sides.of(stacks, StackPlaces::place);
+        ValueGroups.latest(seen.all(FactType.STACK)).stream()
+            .filter(stack -> stack.rank() >= 0)
+            .toList();
+    ValueGroups sides = ValueGroups.of(stacks, StackPlaces::place);
     if (seen.progressed()
         || !seen.analysis().report().culprits().isEmpty()
         || sides.count() < 2
@@ -25,7 +27,8 @@ final class StackPlaces implements Rule {
     }
     List<String> places =
         sides.sides().stream()
-            .map(side -> Seen.ranks(side).does("is", "are") + " in " + place(side.getFirst()))
+            .map(
+                side -> RuleContext.ranks(side).does("is", "are") + " in " + place(side.getFirst()))
             .toList();
     return List.of(
         new Note(
@@ -40,8 +43,8 @@ final class StackPlaces implements Rule {
     if (stack.stack() == null) {
       return "an unknown place";
     }
-    List<Site> frames = stack.stack().frames();
-    Site own = stack.stack().own();
+    List<CallSite> frames = stack.stack().frames();
+    CallSite own = stack.stack().own();
     int depth = frames.size() - own.frames().size();
     String called = depth == 0 ? "" : "`" + frames.get(depth - 1).function() + "` from ";
     return called

@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.report.Note;
@@ -16,8 +16,8 @@ final class Straggler implements Rule {
   private static final double MIN_SHARE = 0.8;
 
   @Override
-  public List<Note> notes(Seen seen) {
-    if (!seen.progressed() || !seen.has(Sign.DUMP)) {
+  public List<Note> notes(RuleContext seen) {
+    if (!seen.progressed() || !seen.has(FactType.DUMP)) {
       return List.of();
     }
     Calls calls = seen.trace().calls();
@@ -26,9 +26,9 @@ final class Straggler implements Rule {
     int[] late = new int[ranks];
     int[] early = new int[ranks];
     long[] delays = new long[ranks];
-    for (int meeting = 0; meeting < matching.meetings(); meeting++) {
-      if (matching.isCollective(meeting) && matching.size(meeting) > 1) {
-        tally(calls, matching, meeting, late, early, delays);
+    for (int match = 0; match < matching.matches(); match++) {
+      if (matching.isCollective(match) && matching.size(match) > 1) {
+        tally(calls, matching, match, late, early, delays);
       }
     }
     int slowest =
@@ -52,17 +52,17 @@ final class Straggler implements Rule {
                 + " ms late on average. Check its host's clock, then its data loading and its GPU."));
   }
 
-  /// Counts a meeting in which the last rank came well after the first.
+  /// Counts a match in which the last rank came well after the first.
   private static void tally(
-      Calls calls, Matching matching, int meeting, int[] late, int[] early, long[] delays) {
-    int last = matching.first(meeting);
+      Calls calls, Matching matching, int match, int[] late, int[] early, long[] delays) {
+    int last = matching.first(match);
     long first = calls.start(last);
     for (int call = last; call != Calls.NONE; call = matching.next(call)) {
       first = Math.min(first, calls.start(call));
       last = calls.start(call) > calls.start(last) ? call : last;
     }
     if (first > 0 && calls.start(last) - first > MIN_DELAY_NANOS) {
-      for (int call = matching.first(meeting); call != Calls.NONE; call = matching.next(call)) {
+      for (int call = matching.first(match); call != Calls.NONE; call = matching.next(call)) {
         (call == last ? late : early)[calls.rank(call)]++;
       }
       delays[calls.rank(last)] += calls.start(last) - first;

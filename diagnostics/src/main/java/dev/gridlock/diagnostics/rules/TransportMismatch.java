@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Finding;
@@ -9,15 +9,16 @@ import java.util.List;
 
 /// Hosts use different networks, which cannot connect to each other.
 final class TransportMismatch implements Rule {
-  private static Sides sides(Seen seen) {
-    return Sides.of(
-        Sides.latest(seen.all(seen.has(Sign.NETWORK) ? Sign.NETWORK : Sign.NETWORK_FOUND)),
+  private static ValueGroups sides(RuleContext seen) {
+    return ValueGroups.of(
+        ValueGroups.latest(
+            seen.all(seen.has(FactType.NETWORK) ? FactType.NETWORK : FactType.NETWORK_FOUND)),
         Observation::value);
   }
 
   @Override
-  public List<Finding> findings(Seen seen) {
-    Sides sides = sides(seen);
+  public List<Finding> findings(RuleContext seen) {
+    ValueGroups sides = sides(seen);
     if (sides.count() < 2 || seen.progressed()) {
       return List.of();
     }

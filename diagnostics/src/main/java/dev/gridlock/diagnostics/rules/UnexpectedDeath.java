@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
@@ -16,8 +16,8 @@ final class UnexpectedDeath implements Rule {
   }
 
   @Override
-  public List<Finding> findings(Seen seen) {
-    List<Observation> deaths = seen.all(Sign.DEATH);
+  public List<Finding> findings(RuleContext seen) {
+    List<Observation> deaths = seen.all(FactType.DEATH);
     if (deaths.isEmpty()) {
       return List.of();
     }
@@ -25,9 +25,9 @@ final class UnexpectedDeath implements Rule {
         seen.blame(
             Cause.DEAD_RANK,
             Confidence.LIKELY,
-            Words.capitalised(Seen.who(deaths)) + " " + deaths.getFirst().value() + ".",
+            Words.capitalised(RuleContext.who(deaths)) + " " + deaths.getFirst().value() + ".",
             deaths,
-            Seen.cite(deaths, Observation::value),
+            RuleContext.cite(deaths, Observation::value),
             "Fix that error first. The other ranks' timeouts and closed connections follow from it."));
   }
 }

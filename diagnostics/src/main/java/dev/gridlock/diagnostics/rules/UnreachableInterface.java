@@ -2,7 +2,7 @@ package dev.gridlock.diagnostics.rules;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.host.Nic;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
@@ -25,32 +25,32 @@ final class UnreachableInterface implements Rule {
   }
 
   @Override
-  public List<Finding> findings(Seen seen) {
-    List<Observation> errors = seen.all(Sign.CONNECT_FAILED);
-    List<Observation> interfaces = seen.all(Sign.INTERFACE);
-    boolean severalHosts = Seen.hosts(interfaces).size() > 1;
+  public List<Finding> findings(RuleContext seen) {
+    List<Observation> errors = seen.all(FactType.CONNECT_FAILED);
+    List<Observation> interfaces = seen.all(FactType.INTERFACE);
+    boolean severalHosts = RuleContext.hosts(interfaces).size() > 1;
     List<Observation> virtual =
         interfaces.stream()
             .filter(setting -> severalHosts && Nic.looksLocal(setting.value()))
             .toList();
     List<Observation> odd =
         virtual.isEmpty()
-            ? Sides.of(interfaces, UnreachableInterface::network).minority()
+            ? ValueGroups.of(interfaces, UnreachableInterface::network).minority()
             : virtual;
     boolean silent =
         !virtual.isEmpty()
             && virtual.size() < interfaces.size()
             && seen.stopped()
-            && !seen.has(Sign.INIT_COMPLETE);
+            && !seen.has(FactType.INIT_COMPLETE);
     // A peer that has died refuses connections too.
     boolean refused =
         errors.stream()
             .allMatch(error -> error.at() != null && error.at().excerpt().contains("refused"));
     boolean explained =
-        seen.has(Sign.DEATH)
+        seen.has(FactType.DEATH)
             || (refused
                 && odd.isEmpty()
-                && (seen.has(Sign.INIT_COMPLETE) || seen.has(Sign.TIMEOUT)));
+                && (seen.has(FactType.INIT_COMPLETE) || seen.has(FactType.TIMEOUT)));
     if (seen.progressed() || explained || (errors.isEmpty() && !silent)) {
       return List.of();
     }
@@ -58,13 +58,14 @@ final class UnreachableInterface implements Rule {
     List<Observation> named =
         interfaces.stream().filter(setting -> targets.contains(address(setting))).toList();
     boolean elsewhere =
-        Sides.of(interfaces, UnreachableInterface::network).count() > 1
+        ValueGroups.of(interfaces, UnreachableInterface::network).count() > 1
             && named.size() < interfaces.size();
     List<Observation> culprits = odd.isEmpty() && elsewhere ? named : odd;
     List<Citation> evidence =
         new ArrayList<>(
-            Seen.cite(culprits, setting -> "peers are told to connect to " + address(setting)));
-    evidence.addAll(Seen.cite(errors, _ -> "the connection fails"));
+            RuleContext.cite(
+                culprits, setting -> "peers are told to connect to " + address(setting)));
+    evidence.addAll(RuleContext.cite(errors, _ -> "the connection fails"));
     return List.of(
         seen.blame(
             Cause.WRONG_INTERFACE,
@@ -74,7 +75,7 @@ final class UnreachableInterface implements Rule {
                 : "NCCL chose "
                     + culprits.getFirst().value().replaceFirst(":", " (")
                     + ") for "
-                    + Seen.who(culprits)
+                    + RuleContext.who(culprits)
                     + ", which the other hosts cannot reach.",
             culprits,
             evidence,

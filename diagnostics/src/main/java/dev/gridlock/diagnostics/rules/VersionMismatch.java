@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.rules;
 
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Confidence;
@@ -15,12 +15,12 @@ import java.util.Map;
 /// Ranks run different versions of NCCL.
 final class VersionMismatch implements Rule {
   /// Old versions are printed by few ranks. The others are taken to run what their host mates run.
-  private static Sides sides(Seen seen) {
-    List<Observation> stated = Sides.latest(seen.all(Sign.VERSION));
+  private static ValueGroups sides(RuleContext seen) {
+    List<Observation> stated = ValueGroups.latest(seen.all(FactType.VERSION));
     Map<String, Observation> ofHost = new HashMap<>();
     stated.forEach(version -> ofHost.putIfAbsent(version.host(), version));
     List<Observation> all = new ArrayList<>();
-    for (Observation process : seen.all(Sign.PID)) {
+    for (Observation process : seen.all(FactType.PID)) {
       Observation mate = ofHost.get(process.host());
       if (mate != null && !process.host().isEmpty()) {
         all.add(
@@ -35,7 +35,7 @@ final class VersionMismatch implements Rule {
       }
     }
     all.addAll(stated);
-    return Sides.of(Sides.latest(all), Observation::value);
+    return ValueGroups.of(ValueGroups.latest(all), Observation::value);
   }
 
   @Override
@@ -44,17 +44,17 @@ final class VersionMismatch implements Rule {
   }
 
   @Override
-  public List<Finding> findings(Seen seen) {
-    Sides sides = sides(seen);
-    List<Observation> refusals = seen.all(Sign.VERSIONS_DIFFER);
-    List<Observation> garbled = seen.all(Sign.BOOTSTRAP_GARBLED);
+  public List<Finding> findings(RuleContext seen) {
+    ValueGroups sides = sides(seen);
+    List<Observation> refusals = seen.all(FactType.VERSIONS_DIFFER);
+    List<Observation> garbled = seen.all(FactType.BOOTSTRAP_GARBLED);
     boolean differ = sides.count() > 1;
     if (refusals.isEmpty() && garbled.isEmpty() && !(differ && seen.stopped())) {
       return List.of();
     }
     List<Citation> evidence = new ArrayList<>(differ ? sides.cite() : List.of());
-    evidence.addAll(Seen.cite(refusals, _ -> "NCCL refuses the mix"));
-    evidence.addAll(Seen.cite(garbled, _ -> "it cannot read what its peer sent"));
+    evidence.addAll(RuleContext.cite(refusals, _ -> "NCCL refuses the mix"));
+    evidence.addAll(RuleContext.cite(garbled, _ -> "it cannot read what its peer sent"));
     return List.of(
         seen.blame(
             Cause.VERSION_MISMATCH,
@@ -70,8 +70,8 @@ final class VersionMismatch implements Rule {
   }
 
   @Override
-  public List<Note> notes(Seen seen) {
-    Sides sides = sides(seen);
+  public List<Note> notes(RuleContext seen) {
+    ValueGroups sides = sides(seen);
     return sides.count() < 2
         ? List.of()
         : List.of(

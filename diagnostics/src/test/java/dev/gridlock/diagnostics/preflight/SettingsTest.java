@@ -156,17 +156,17 @@ class SettingsTest {
     assertThat(preflight.report().findings())
         .singleElement()
         .satisfies(finding -> assertThat(finding.culpritHosts()).hasSize(10));
-    Facts facts = Facts.of(preflight, 8, 32);
+    HostComparison facts = HostComparison.of(preflight, 8, 32);
     assertThat(facts.columns())
-        .map(Facts.Column::title)
+        .map(HostComparison.Column::title)
         .containsExactly("n1 +239 alike", "n101 +9 alike");
     assertThat(facts.rows())
-        .filteredOn(Facts.Row::isMarked)
+        .filteredOn(HostComparison.Row::isMarked)
         .singleElement()
         .satisfies(
             row ->
                 assertThat(row.cells())
-                    .map(Facts.Cell::mark)
-                    .containsExactly(Facts.Mark.USUAL, Facts.Mark.FAULT));
+                    .map(HostComparison.Cell::mark)
+                    .containsExactly(HostComparison.Mark.USUAL, HostComparison.Mark.FAULT));
   }
 }

@@ -2,7 +2,7 @@ package dev.gridlock.runtime.bench;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.gridlock.runtime.Backend;
+import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.Meter;
 import dev.gridlock.runtime.Progress;
 import dev.gridlock.runtime.Run;
@@ -50,7 +50,7 @@ public record Benchmark(
             Scenario.compile("bench", scenario()), Layout.of(Grid.of(ranks, 1), ranks), Map.of());
     Run run = Runner.run(setup, options, observer, stopwatch);
     OptionalDouble copy =
-        run.backend() == Backend.CUDA && !run.interrupted()
+        run.backend() == BackendKind.CUDA && !run.interrupted()
             ? OptionalDouble.of(CopyBandwidth.measure())
             : OptionalDouble.empty();
     return new Result(run, List.copyOf(stopwatch.timings.values()), copy);
@@ -79,7 +79,7 @@ public record Benchmark(
     final Map<List<?>, Timing> timings = new LinkedHashMap<>();
 
     @Override
-    public int rounds(Backend backend, Signature signature) {
+    public int rounds(BackendKind backend, Signature signature) {
       if (iterations > 0) {
         return iterations;
       }

@@ -1,6 +1,6 @@
 package dev.gridlock.runtime.capture;
 
-import dev.gridlock.simulator.Tool;
+import dev.gridlock.simulator.ExternalCommand;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -66,7 +66,8 @@ public final class JobSettings {
   /// PyTorch fails if it cannot make its pipe, and some file systems have none.
   private static boolean canHoldPipes(Path folder) {
     Path trial = folder.toAbsolutePath().resolve(".trial.pipe");
-    return Tool.output(List.of("mkfifo", trial.toString()), Duration.ofSeconds(5)).isPresent()
+    return ExternalCommand.output(List.of("mkfifo", trial.toString()), Duration.ofSeconds(5))
+            .isPresent()
         && trial.toFile().delete();
   }
 

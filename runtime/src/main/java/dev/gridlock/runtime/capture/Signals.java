@@ -1,6 +1,6 @@
 package dev.gridlock.runtime.capture;
 
-import dev.gridlock.simulator.Tool;
+import dev.gridlock.simulator.ExternalCommand;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
@@ -44,7 +44,8 @@ final class Signals {
   /// clean-up".
   static void pass(String name, long pid) {
     if (!name.equals("INT") || !isInForeground()) {
-      Tool.output(List.of("/bin/sh", "-c", "kill -s " + name + " " + pid), Duration.ofSeconds(5));
+      ExternalCommand.output(
+          List.of("/bin/sh", "-c", "kill -s " + name + " " + pid), Duration.ofSeconds(5));
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.gridlock.runtime.capture;
 
-import dev.gridlock.simulator.Tool;
+import dev.gridlock.simulator.ExternalCommand;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -37,7 +37,7 @@ public final class Snapshot {
 
   /// Looks only at the job's own processes on this host.
   ///
-  /// @param recorded the process ids on the tapes
+  /// @param recorded the process ids on the capture files
   public static Snapshot take(CapturedJob job, Set<Long> recorded) {
     Snapshot snapshot = new Snapshot(job.folder());
     List<ProcessHandle> processes = job.processes();
@@ -150,7 +150,7 @@ public final class Snapshot {
             "-p",
             pid));
     for (List<String> tool : tools) {
-      String stack = Tool.output(tool, PATIENCE).orElse("");
+      String stack = ExternalCommand.output(tool, PATIENCE).orElse("");
       if (stack.contains("#1 ") || stack.contains(".py:")) {
         Matcher rank = RANK.matcher(environment(process));
         save("stack." + pid + (rank.find() ? ".rank" + rank.group(1) : "") + ".txt", stack);
@@ -164,7 +164,7 @@ public final class Snapshot {
     try {
       Files.writeString(Files.createDirectories(own).resolve(name), text);
     } catch (IOException _) {
-      // The tapes have their space already, and are enough on a full disk.
+      // The capture files have their space already, and are enough on a full disk.
     }
   }
 

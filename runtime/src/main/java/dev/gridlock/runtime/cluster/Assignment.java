@@ -1,6 +1,6 @@
 package dev.gridlock.runtime.cluster;
 
-import dev.gridlock.runtime.Backend;
+import dev.gridlock.runtime.BackendKind;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -8,4 +8,4 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param localRank its position on its host, which chooses its GPU
 record Assignment(
-    int rank, int localRank, boolean spansHosts, Backend backend, @Nullable Path ncclLibrary) {}
+    int rank, int localRank, boolean spansHosts, BackendKind backend, @Nullable Path ncclLibrary) {}

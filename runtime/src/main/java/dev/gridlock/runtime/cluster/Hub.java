@@ -1,9 +1,9 @@
 package dev.gridlock.runtime.cluster;
 
-import dev.gridlock.runtime.Backend;
+import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.host.HostTransport;
 import dev.gridlock.runtime.work.Activity;
-import dev.gridlock.runtime.work.Crew;
+import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.runtime.work.Order;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
@@ -17,13 +17,13 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/// The crew of worker processes, seen from the process that conducts the run.
-public final class Hub implements Crew {
+/// The backend of worker processes, seen from the process that drives the run.
+public final class Hub implements Backend {
   private final WorkerProcesses processes;
   private final List<Message.Hello> hellos;
   private final List<RemoteRank> ranks;
   private final Map<String, Long> sharers;
-  private Backend backend = Backend.AUTO;
+  private BackendKind backendKind = BackendKind.AUTO;
   private String ncclVersion = "";
 
   private Hub(
@@ -31,12 +31,12 @@ public final class Hub implements Crew {
       List<Reception.Guest> guests,
       Activity activity,
       Listener listener) {
-    HostTransport meetings = new HostTransport(activity);
+    HostTransport matches = new HostTransport(activity);
     this.processes = processes;
     this.hellos = guests.stream().map(Reception.Guest::hello).toList();
     this.ranks =
         guests.stream()
-            .map(guest -> new RemoteRank(guest, processes, meetings, activity, listener))
+            .map(guest -> new RemoteRank(guest, processes, matches, activity, listener))
             .toList();
     this.sharers =
         hellos.stream().collect(Collectors.groupingBy(Message.Hello::gpu, Collectors.counting()));
@@ -45,7 +45,7 @@ public final class Hub implements Crew {
   /// Returns when every worker is ready. Under a launcher, it starts only the worker for rank 0.
   public static Hub start(
       int ranks,
-      Backend wanted,
+      BackendKind wanted,
       @Nullable Path ncclLibrary,
       @Nullable Launcher launcher,
       Activity activity,
@@ -77,7 +77,7 @@ public final class Hub implements Crew {
   }
 
   private static List<Reception.Guest> startAll(
-      int ranks, Backend wanted, @Nullable Path ncclLibrary, WorkerProcesses processes)
+      int ranks, BackendKind wanted, @Nullable Path ncclLibrary, WorkerProcesses processes)
       throws IOException, InterruptedException {
     WorkerProcesses.checkCount(ranks);
     try (Reception reception = new Reception(ranks, false)) {
@@ -91,7 +91,7 @@ public final class Hub implements Crew {
 
   private static List<Reception.Guest> gather(
       int ranks,
-      Backend wanted,
+      BackendKind wanted,
       @Nullable Path ncclLibrary,
       Launcher launcher,
       WorkerProcesses processes)
@@ -101,7 +101,7 @@ public final class Hub implements Crew {
           "the launcher started %d processes, but the run has %s; start one for each rank"
               .formatted(launcher.size(), Words.count(ranks, "rank")));
     }
-    if (wanted == Backend.CUDA) {
+    if (wanted == BackendKind.CUDA) {
       throw new InputException(
           "the cuda backend runs all ranks in one process; under a launcher, use nccl or host");
     }
@@ -118,21 +118,22 @@ public final class Hub implements Crew {
     }
   }
 
-  private void begin(Backend wanted) throws IOException {
+  private void begin(BackendKind wanted) throws IOException {
     Optional<Message.Hello> unable =
         hellos.stream().filter(hello -> !hello.refusal().isEmpty()).findFirst();
-    if (wanted == Backend.NCCL && unable.isPresent()) {
+    if (wanted == BackendKind.NCCL && unable.isPresent()) {
       throw new InputException(
           "the nccl backend cannot run on " + unable.get().host() + ": " + unable.get().refusal());
     }
     boolean ownGpus = unable.isEmpty() && sharers.size() == ranks.size();
-    backend = wanted != Backend.AUTO ? wanted : ownGpus ? Backend.NCCL : Backend.HOST;
+    backendKind =
+        wanted != BackendKind.AUTO ? wanted : ownGpus ? BackendKind.NCCL : BackendKind.HOST;
     for (int rank = 0; rank < ranks.size(); rank++) {
       ranks
           .get(rank)
           .start(
               new Message.Start(
-                  backend, sharers.getOrDefault(hellos.get(rank).gpu(), 1L).intValue()));
+                  backendKind, sharers.getOrDefault(hellos.get(rank).gpu(), 1L).intValue()));
     }
     for (RemoteRank rank : ranks) {
       ncclVersion = rank.awaitReady();
@@ -141,15 +142,15 @@ public final class Hub implements Crew {
   }
 
   @Override
-  public Backend backend() {
-    return backend;
+  public BackendKind kind() {
+    return backendKind;
   }
 
   @Override
   public String description() {
     String hosts = Words.count(hellos.stream().map(Message.Hello::host).distinct().count(), "host");
-    return backend == Backend.NCCL
-        ? Crew.onGpus(ranks.size(), sharers.size(), hellos.getFirst().gpuName())
+    return backendKind == BackendKind.NCCL
+        ? Backend.onGpus(ranks.size(), sharers.size(), hellos.getFirst().gpuName())
             + ", with NCCL "
             + ncclVersion
             + " on "
@@ -159,13 +160,14 @@ public final class Hub implements Crew {
 
   @Override
   public boolean sharesGpus() {
-    return backend == Backend.NCCL && sharers.size() < ranks.size();
+    return backendKind == BackendKind.NCCL && sharers.size() < ranks.size();
   }
 
   @Override
   public String perform(int rank, Order order) throws InterruptedException {
     boolean blocks =
-        backend == Backend.NCCL && !(order instanceof Order.Launch launch && !launch.onDevice());
+        backendKind == BackendKind.NCCL
+            && !(order instanceof Order.Launch launch && !launch.onDevice());
     return ranks.get(rank).perform(order, blocks);
   }
 

@@ -1,7 +1,7 @@
 package dev.gridlock.runtime.cluster;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import dev.gridlock.runtime.Backend;
+import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.data.Part;
 import dev.gridlock.runtime.work.Order;
 import dev.gridlock.runtime.work.Outcome;
@@ -19,17 +19,17 @@ sealed interface Message {
   /// The hub's answer, once all have come.
   ///
   /// @param sharers how many ranks use this worker's GPU
-  record Start(Backend backend, int sharers) implements Message {}
+  record Start(BackendKind backend, int sharers) implements Message {}
 
   record Perform(Order order) implements Message {}
 
   /// Answers [Start] with NCCL's version, and [Perform] as [Crew#perform] does.
   record Done(String answer) implements Message {}
 
-  /// A call has reached its meeting, which takes place at the hub. Its input follows.
+  /// A call has reached its match, which takes place at the hub. Its input follows.
   record Offer(Part part) implements Message {}
 
-  /// That meeting is over. The call's output follows.
+  /// That match is over. The call's output follows.
   record Deliver(Part part) implements Message {}
 
   record Completed(Outcome outcome) implements Message {}

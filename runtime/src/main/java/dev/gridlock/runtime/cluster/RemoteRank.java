@@ -4,7 +4,7 @@ import dev.gridlock.runtime.data.Part;
 import dev.gridlock.runtime.data.Payload;
 import dev.gridlock.runtime.host.HostTransport;
 import dev.gridlock.runtime.work.Activity;
-import dev.gridlock.runtime.work.Crew;
+import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.runtime.work.Mailbox;
 import dev.gridlock.runtime.work.Order;
 import dev.gridlock.simulator.InputException;
@@ -22,9 +22,9 @@ final class RemoteRank implements AutoCloseable {
   private final int rank;
   private final Link link;
   private final WorkerProcesses processes;
-  private final HostTransport meetings;
+  private final HostTransport matches;
   private final Activity activity;
-  private final Crew.Listener listener;
+  private final Backend.Listener listener;
   private final Mailbox<String> answers;
 
   // Guarded by this.
@@ -36,13 +36,13 @@ final class RemoteRank implements AutoCloseable {
   RemoteRank(
       Reception.Guest guest,
       WorkerProcesses processes,
-      HostTransport meetings,
+      HostTransport matches,
       Activity activity,
-      Crew.Listener listener) {
+      Backend.Listener listener) {
     this.rank = guest.hello().rank();
     this.link = guest.link();
     this.processes = processes;
-    this.meetings = meetings;
+    this.matches = matches;
     this.activity = activity;
     this.listener = listener;
     this.answers = new Mailbox<>(activity);
@@ -131,9 +131,9 @@ final class RemoteRank implements AutoCloseable {
   }
 
   private void meet(Part part) throws IOException, InterruptedException {
-    Payload payload = new Payload(part, bytes -> meetings.allocate(rank, bytes));
+    Payload payload = new Payload(part, bytes -> matches.allocate(rank, bytes));
     link.receive(payload.input(), part.inputBytes());
-    activity.start(() -> meetings.exchange(List.of(payload), 1, this::deliver));
+    activity.start(() -> matches.exchange(List.of(payload), 1, this::deliver));
   }
 
   private void deliver(Payload payload) throws InterruptedException {

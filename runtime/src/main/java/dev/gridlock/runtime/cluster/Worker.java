@@ -2,7 +2,7 @@ package dev.gridlock.runtime.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gridlock.runtime.Backend;
+import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.cuda.Driver;
 import dev.gridlock.runtime.cuda.Gpu;
 import dev.gridlock.runtime.nccl.NcclException;
@@ -52,7 +52,7 @@ public final class Worker {
 
   /// Turns a process that a launcher started into a worker. This ends the process, with status 0:
   /// the verdict is for rank 0 to give.
-  public static void join(Launcher launcher, Backend backend, @Nullable Path ncclLibrary) {
+  public static void join(Launcher launcher, BackendKind backend, @Nullable Path ncclLibrary) {
     Assignment assignment =
         new Assignment(
             launcher.rank(), launcher.localRank(), launcher.spansHosts(), backend, ncclLibrary);
@@ -85,7 +85,7 @@ public final class Worker {
           Gpu gpu = introduce();
           Message.Start start = (Message.Start) link.receive();
           NcclRank nccl =
-              start.backend() == Backend.NCCL
+              start.backend() == BackendKind.NCCL
                   ? startNccl(requireNonNull(gpu), start.sharers())
                   : null;
           link.send(new Message.Done(nccl == null ? "" : nccl.version()));
@@ -103,7 +103,7 @@ public final class Worker {
     // With the default 8 hardware queues, one stream's hung kernel can block another stream.
     Libc.setDefault("CUDA_DEVICE_MAX_CONNECTIONS", "32");
     String refusal =
-        assignment.backend() == Backend.HOST
+        assignment.backend() == BackendKind.HOST
             ? "not asked"
             : NcclLibrary.refusal(assignment.ncclLibrary()).orElse("");
     Gpu gpu =

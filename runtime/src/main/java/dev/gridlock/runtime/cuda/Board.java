@@ -23,7 +23,7 @@ final class Board {
   private static final Duration BENCHMARK_SLICE = Duration.ofMillis(500);
 
   private static final int HEADER_BYTES = 48;
-  private static final int MEETING_BYTES = 40;
+  private static final int MATCH_BYTES = 40;
   private static final int COMPLETED_OFFSET = 36;
   private static final int STREAM_BYTES = 24;
   private static final int TRANSFER_BYTES = 40;
@@ -32,24 +32,24 @@ final class Board {
   /// Keeps the words that many blocks poll in cache lines of their own.
   private static final int SPACING = 128;
 
-  private final List<DeviceMeeting> meetings;
-  private final List<List<DeviceMeeting>> streams;
-  private final Map<DeviceMeeting, Integer> positions = new HashMap<>();
+  private final List<DeviceOperation> matches;
+  private final List<List<DeviceOperation>> streams;
+  private final Map<DeviceOperation, Integer> positions = new HashMap<>();
   private final int bytes;
 
-  /// @param streams for each stream, the meetings of the launch at its head
-  Board(List<DeviceMeeting> meetings, List<List<DeviceMeeting>> streams) {
-    this.meetings = meetings;
+  /// @param streams for each stream, the matches of the launch at its head
+  Board(List<DeviceOperation> matches, List<List<DeviceOperation>> streams) {
+    this.matches = matches;
     this.streams = streams;
-    meetings.forEach(meeting -> positions.put(meeting, SPACING + positions.size() * MEETING_BYTES));
-    long size = meetingsEnd() + 2L * SPACING + JOB_BYTES;
-    for (List<DeviceMeeting> stream : streams) {
+    matches.forEach(match -> positions.put(match, SPACING + positions.size() * MATCH_BYTES));
+    long size = matchesEnd() + 2L * SPACING + JOB_BYTES;
+    for (List<DeviceOperation> stream : streams) {
       size += STREAM_BYTES + (long) Long.BYTES * stream.size();
     }
-    for (DeviceMeeting meeting : meetings) {
-      if (meeting.tiling != null) {
-        size += (long) JOB_BYTES * (meeting.rounds - meeting.completed);
-        for (Tiling.Span span : meeting.tiling.spans()) {
+    for (DeviceOperation match : matches) {
+      if (match.tiling != null) {
+        size += (long) JOB_BYTES * (match.rounds - match.completed);
+        for (Tiling.Span span : match.tiling.spans()) {
           size += TRANSFER_BYTES + (long) Long.BYTES * span.transfer().places().size();
         }
       }
@@ -61,20 +61,19 @@ final class Board {
     return bytes;
   }
 
-  private int meetingsEnd() {
-    return SPACING + meetings.size() * MEETING_BYTES;
+  private int matchesEnd() {
+    return SPACING + matches.size() * MATCH_BYTES;
   }
 
   /// The board as it must stand at `base`. The jobs come last, all zero.
   byte[] image(long base, long doorbell) {
     ByteBuffer out = ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
-    out.position(meetingsEnd() + SPACING);
-    for (DeviceMeeting meeting : meetings) {
-      writeMeeting(out, base, meeting);
+    out.position(matchesEnd() + SPACING);
+    for (DeviceOperation match : matches) {
+      writeMatch(out, base, match);
     }
     int streamTable = writeStreams(out, base);
-    boolean repeats =
-        meetings.stream().anyMatch(meeting -> meeting.tiling != null && meeting.rounds > 1);
+    boolean repeats = matches.stream().anyMatch(match -> match.tiling != null && match.rounds > 1);
     out.slice(0, HEADER_BYTES)
         .order(ByteOrder.LITTLE_ENDIAN)
         .putLong(base + streamTable)
@@ -86,13 +85,13 @@ final class Board {
     return out.array();
   }
 
-  private void writeMeeting(ByteBuffer out, long base, DeviceMeeting meeting) {
-    ByteBuffer entry = out.slice(position(meeting), MEETING_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-    Tiling tiling = meeting.tiling;
+  private void writeMatch(ByteBuffer out, long base, DeviceOperation match) {
+    ByteBuffer entry = out.slice(position(match), MATCH_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    Tiling tiling = match.tiling;
     if (tiling == null) {
       // Members are missing or disagree. Those who are here wait for a number that is never
       // reached.
-      entry.position(24).putInt(Integer.MAX_VALUE).putInt(meeting.rounds);
+      entry.position(24).putInt(Integer.MAX_VALUE).putInt(match.rounds);
       return;
     }
     entry
@@ -101,10 +100,10 @@ final class Board {
         .putInt(tiling.tiles())
         .putInt(Elements.code(tiling.plan().type()))
         .putInt(tiling.plan().reduction().code())
-        .putInt(meeting.quorum)
-        .putInt(meeting.rounds)
-        .putInt(meeting.quorum * meeting.completed)
-        .putInt(meeting.completed);
+        .putInt(match.quorum)
+        .putInt(match.rounds)
+        .putInt(match.quorum * match.completed)
+        .putInt(match.completed);
   }
 
   private static int writeSpans(ByteBuffer out, long base, List<Tiling.Span> spans) {
@@ -128,8 +127,8 @@ final class Board {
   private int writeStreams(ByteBuffer out, long base) {
     int table = out.position();
     long list = base + table + (long) streams.size() * STREAM_BYTES;
-    for (List<DeviceMeeting> stream : streams) {
-      int completed = stream.stream().mapToInt(meeting -> meeting.completed).min().orElseThrow();
+    for (List<DeviceOperation> stream : streams) {
+      int completed = stream.stream().mapToInt(match -> match.completed).min().orElseThrow();
       out.putLong(list)
           .putInt(stream.size())
           .putInt(completed + 1)
@@ -137,24 +136,24 @@ final class Board {
           .putInt(0);
       list += (long) Long.BYTES * stream.size();
     }
-    streams.forEach(stream -> stream.forEach(meeting -> out.putLong(base + position(meeting))));
+    streams.forEach(stream -> stream.forEach(match -> out.putLong(base + position(match))));
     return table;
   }
 
-  private int position(DeviceMeeting meeting) {
-    return requireNonNull(positions.get(meeting));
+  private int position(DeviceOperation match) {
+    return requireNonNull(positions.get(match));
   }
 
-  /// Takes over how far the kernel got, and returns the meetings that advanced.
-  List<DeviceMeeting> readProgress(DeviceBuffer buffer) {
-    ByteBuffer in = ByteBuffer.allocate(meetingsEnd()).order(ByteOrder.LITTLE_ENDIAN);
+  /// Takes over how far the kernel got, and returns the matches that advanced.
+  List<DeviceOperation> readProgress(DeviceBuffer buffer) {
+    ByteBuffer in = ByteBuffer.allocate(matchesEnd()).order(ByteOrder.LITTLE_ENDIAN);
     buffer.read(0, in.array(), in.capacity());
-    List<DeviceMeeting> advanced = new ArrayList<>();
-    for (DeviceMeeting meeting : meetings) {
-      int completed = in.getInt(position(meeting) + COMPLETED_OFFSET);
-      if (completed > meeting.completed) {
-        meeting.completed = completed;
-        advanced.add(meeting);
+    List<DeviceOperation> advanced = new ArrayList<>();
+    for (DeviceOperation match : matches) {
+      int completed = in.getInt(position(match) + COMPLETED_OFFSET);
+      if (completed > match.completed) {
+        match.completed = completed;
+        advanced.add(match);
       }
     }
     return advanced;

@@ -32,8 +32,8 @@ public final class CudaTransport implements Transport, AutoCloseable {
   private boolean idle;
 
   // Only the kernel's thread uses these.
-  private final Map<Integer, DeviceMeeting> meetings = new LinkedHashMap<>();
-  private final List<List<DeviceMeeting>> streams = new ArrayList<>();
+  private final Map<Integer, DeviceOperation> matches = new LinkedHashMap<>();
+  private final List<List<DeviceOperation>> streams = new ArrayList<>();
 
   /// Why this machine cannot run that many ranks.
   public static Optional<String> refusal(int ranks) {
@@ -94,9 +94,9 @@ public final class CudaTransport implements Transport, AutoCloseable {
       for (Launch launch : takeArrivals()) {
         admit(launch);
       }
-      List<DeviceMeeting> advanced = runKernel();
-      advanced.stream().filter(DeviceMeeting::isOver).forEach(this::adjourn);
-      streams.forEach(stream -> stream.removeIf(DeviceMeeting::isOver));
+      List<DeviceOperation> advanced = runKernel();
+      advanced.stream().filter(DeviceOperation::isOver).forEach(this::adjourn);
+      streams.forEach(stream -> stream.removeIf(DeviceOperation::isOver));
       streams.removeIf(List::isEmpty);
       if (advanced.isEmpty()) {
         // Every stream had its turn and none got on. The kernel goes on spinning, but that is no
@@ -129,29 +129,29 @@ public final class CudaTransport implements Transport, AutoCloseable {
   }
 
   private void admit(Launch launch) throws InterruptedException {
-    List<DeviceMeeting> stream = new ArrayList<>();
+    List<DeviceOperation> stream = new ArrayList<>();
     for (Payload call : launch.calls()) {
-      DeviceMeeting meeting =
-          meetings.computeIfAbsent(
-              call.part().meeting(), _ -> new DeviceMeeting(call.part(), launch.rounds()));
-      meeting.members.join(call, launch.mailbox());
-      if (meeting.members.isReady()) {
-        meeting.tiling =
+      DeviceOperation match =
+          matches.computeIfAbsent(
+              call.part().match(), _ -> new DeviceOperation(call.part(), launch.rounds()));
+      match.members.join(call, launch.mailbox());
+      if (match.members.isReady()) {
+        match.tiling =
             new Tiling(
-                meeting.members.plan(),
+                match.members.plan(),
                 gpu.attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
       }
-      stream.add(meeting);
+      stream.add(match);
     }
     streams.add(stream);
   }
 
-  private List<DeviceMeeting> runKernel() {
+  private List<DeviceOperation> runKernel() {
     Optional<String> refusal = Kernel.refusal(gpu, streams.size());
     if (refusal.isPresent()) {
       throw new InputException(refusal.get() + "; use --backend host");
     }
-    Board board = new Board(List.copyOf(meetings.values()), streams);
+    Board board = new Board(List.copyOf(matches.values()), streams);
     try (DeviceBuffer buffer =
         memories.getFirst().allocate(Long.highestOneBit(board.bytes()) * 2)) {
       buffer.write(0, board.image(buffer.address(), kernel.doorbellAddress()), board.bytes());
@@ -160,9 +160,9 @@ public final class CudaTransport implements Transport, AutoCloseable {
     }
   }
 
-  private void adjourn(DeviceMeeting meeting) {
-    meetings.remove(meeting.number);
-    meeting.members.adjourn();
+  private void adjourn(DeviceOperation match) {
+    matches.remove(match.number);
+    match.members.adjourn();
   }
 
   @Override

@@ -53,7 +53,7 @@ final class Kernel implements AutoCloseable {
     doorbell.bytes().putInt(0, ringing ? 1 : 0);
   }
 
-  /// Runs until a meeting is over, the bell rings, or the board's time is up.
+  /// Runs until a match is over, the bell rings, or the board's time is up.
   void run(DeviceBuffer board) {
     code.run(blocks, THREADS, board);
   }

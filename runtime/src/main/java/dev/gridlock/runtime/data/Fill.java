@@ -35,7 +35,7 @@ final class Fill {
 
   /// What the member at `seat` puts into a piece with this label.
   int sent(int seat, Piece.Label label, int index) {
-    long place = ((long) part.meeting() << 32) + ((long) seat << 16) + label.to();
+    long place = ((long) part.match() << 32) + ((long) seat << 16) + label.to();
     int noise = (int) (HashCommon.murmurHash3(place * PERIOD + index) >>> 40);
     if (label.from() != Piece.ALL) {
       return lowest + noise % RANGE;

@@ -10,16 +10,16 @@ import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/// One rank's part in a meeting: all that a backend needs to make the call.
+/// One rank's part in a match: all that a backend needs to make the call.
 ///
-/// @param quorum how many parts the meeting has
+/// @param quorum how many parts the match has
 /// @param seat the rank's position among them; in a message, the send comes first
 /// @param disputed whether the parts disagree or one belongs to a dead rank, which the last of them
 ///   to be made knows
 public record Part(
-    int call, int meeting, int quorum, int seat, Signature signature, boolean disputed) {
+    int call, int match, int quorum, int seat, Signature signature, boolean disputed) {
   public Part with(Signature other) {
-    return new Part(call, meeting, quorum, seat, other, disputed);
+    return new Part(call, match, quorum, seat, other, disputed);
   }
 
   /// The same part in another operation, or with another count.

@@ -6,7 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/// The data movement of one meeting. Every collective and every message comes down to transfers of
+/// The data movement of one match. Every collective and every message comes down to transfers of
 /// one kind, so that is all that a backend has to implement.
 public record Plan(DataType type, Reduction reduction, List<Transfer> transfers) {
   /// Combines the sources element by element and writes the result to every destination.
@@ -32,7 +32,7 @@ public record Plan(DataType type, Reduction reduction, List<Transfer> transfers)
   /// A byte offset in a buffer.
   public record Place(Buffer buffer, long offset) {}
 
-  /// Settles and plans all parts of a meeting, given in the order of their seats.
+  /// Settles and plans all parts of a match, given in the order of their seats.
   public static Plan of(List<Payload> members) throws InterruptedException {
     List<Part> parts = Settlement.of(members.stream().map(Payload::part).toList());
     DataType type = parts.getFirst().type();

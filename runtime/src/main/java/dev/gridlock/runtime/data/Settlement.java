@@ -5,7 +5,7 @@ import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Signature;
 import java.util.List;
 
-/// Fills in what the parts of a meeting leave unsaid about the data that they get.
+/// Fills in what the parts of a match leave unsaid about the data that they get.
 public final class Settlement {
   private Settlement() {}
 

@@ -4,7 +4,7 @@ import dev.gridlock.runtime.data.Part;
 import dev.gridlock.runtime.data.Payload;
 import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Mailbox;
-import dev.gridlock.runtime.work.Meeting;
+import dev.gridlock.runtime.work.MatchedOperation;
 import dev.gridlock.runtime.work.Transport;
 import java.io.IOException;
 import java.util.HashMap;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class HostTransport implements Transport {
   private final Activity activity;
   private final HostMemory memory = new HostMemory();
-  private final Map<Integer, Meeting> meetings = new HashMap<>();
+  private final Map<Integer, MatchedOperation> matches = new HashMap<>();
 
   public HostTransport(Activity activity) {
     this.activity = activity;
@@ -34,18 +34,19 @@ public final class HostTransport implements Transport {
   }
 
   private void attend(Payload call, Mailbox<Payload> mailbox) throws InterruptedException {
-    Meeting meeting = arrive(call, mailbox);
-    if (meeting != null) {
-      HostMover.carryOut(meeting.plan());
-      meeting.adjourn();
+    MatchedOperation match = arrive(call, mailbox);
+    if (match != null) {
+      HostMover.carryOut(match.plan());
+      match.adjourn();
     }
   }
 
-  /// Returns the meeting to the call that makes it ready.
-  private synchronized @Nullable Meeting arrive(Payload call, Mailbox<Payload> mailbox) {
+  /// Returns the match to the call that makes it ready.
+  private synchronized @Nullable MatchedOperation arrive(Payload call, Mailbox<Payload> mailbox) {
     Part part = call.part();
-    Meeting meeting = meetings.computeIfAbsent(part.meeting(), _ -> new Meeting(part.quorum()));
-    meeting.join(call, mailbox);
-    return meeting.isReady() ? meetings.remove(part.meeting()) : null;
+    MatchedOperation match =
+        matches.computeIfAbsent(part.match(), _ -> new MatchedOperation(part.quorum()));
+    match.join(call, mailbox);
+    return match.isReady() ? matches.remove(part.match()) : null;
   }
 }

@@ -79,7 +79,7 @@ public final class Lanes {
     long start = System.nanoTime();
     transport.exchange(calls, launch.timedRounds(), _ -> {});
     long nanos = System.nanoTime() - start;
-    // One more meeting keeps this rank's check from slowing those whose clock still runs.
+    // One more match keeps this rank's check from slowing those whose clock still runs.
     transport.exchange(calls, 1, call -> finish(call, launch.timedRounds(), nanos));
   }
 

@@ -22,7 +22,7 @@ public final class Analysis {
   private Analysis(Trace trace) {
     this.trace = trace;
     this.matching = Matching.of(trace);
-    Fronts fronts = new Fronts(trace, matching);
+    InFlightCalls fronts = new InFlightCalls(trace, matching);
     this.waits = new WaitForGraph(trace, matching, fronts);
     this.blame = new Blame(trace, matching, waits);
     this.device = new DeviceFindings(trace, matching);

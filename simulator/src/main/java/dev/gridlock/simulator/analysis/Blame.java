@@ -35,9 +35,9 @@ final class Blame {
   private final Trace trace;
   private final Matching matching;
   private final WaitForGraph waits;
-  private final Histories histories;
-  private final Precedent precedent;
-  private final Splits splits;
+  private final CallHistories histories;
+  private final TieBreaker precedent;
+  private final DivergenceFinder splits;
   private final List<Finding> findings = new ArrayList<>();
   private final List<Wait> faults = new ArrayList<>();
   private final BitSet blamed = new BitSet();
@@ -47,18 +47,18 @@ final class Blame {
     this.trace = trace;
     this.matching = matching;
     this.waits = waits;
-    this.histories = new Histories(trace, matching);
-    this.precedent = new Precedent(trace, histories, histories::kind, histories::looseKind);
+    this.histories = new CallHistories(trace, matching);
+    this.precedent = new TieBreaker(trace, histories, histories::kind, histories::looseKind);
     this.open =
         trace.ending() == Ending.PROGRESSED
             ? List.of()
             : waits.all().stream().filter(waits::holdsAnyone).toList();
 
-    HaltFindings halts = new HaltFindings(trace, matching);
+    StoppedRankFindings halts = new StoppedRankFindings(trace, matching);
     halts.deaths().forEach(dead -> accept(halts.dead(dead, waitingFor(dead)), waitingFor(dead)));
     halts.wrongData().ifPresent(findings::add);
     boolean stopped = trace.ending() == Ending.STOPPED;
-    splits = new Splits(trace, matching, waits, histories, precedent);
+    splits = new DivergenceFinder(trace, matching, waits, histories, precedent);
     if (stopped && findings.isEmpty()) {
       blameFrozen(halts);
     }
@@ -71,14 +71,14 @@ final class Blame {
           open.stream()
               .filter(
                   wait ->
-                      matching.communicator(wait.meeting()).membership()
+                      matching.communicator(wait.match()).membership()
                           == Communicator.Membership.KNOWN)
               .toList();
     }
-    StrayMessages strays = new StrayMessages(trace, matching);
+    UnmatchedMessages strays = new UnmatchedMessages(trace, matching);
     strays
         .find(open, histories, waits)
-        .forEach(pairs -> accept(strays.of(pairs, splits::usage), StrayMessages.waits(pairs)));
+        .forEach(pairs -> accept(strays.of(pairs, splits::usage), UnmatchedMessages.waits(pairs)));
     blameSplits(splits);
     blameCycles();
     // A rank without evidence is only named when nothing else explains the hang.
@@ -99,11 +99,11 @@ final class Blame {
   Optional<Finding> firstDispute() {
     Calls calls = trace.calls();
     boolean anyDead = !trace.roster().ranksThatAre(RankState.DEAD).isEmpty();
-    return IntStream.range(0, matching.meetings())
+    return IntStream.range(0, matching.matches())
         .filter(
-            meeting ->
-                matching.communicator(meeting).membership() == Communicator.Membership.KNOWN
-                    && matching.disagreement(meeting) != null)
+            match ->
+                matching.communicator(match).membership() == Communicator.Membership.KNOWN
+                    && matching.disagreement(match) != null)
         .mapToObj(matching::calls)
         .filter(
             joined ->
@@ -114,10 +114,8 @@ final class Blame {
                                 calls.state(call) == CallState.PENDING
                                     && trace.roster().state(calls.rank(call)) == RankState.DEAD))
         .min(Comparator.comparingLong(joined -> calls.start(joined[0])))
-        .map(
-            joined ->
-                splits.of(Wait.past(matching.meetingOf(joined[0]), joined[0], RankList.EMPTY)))
-        .map(split -> new SplitFindings(trace, matching, waits).of(List.of(split)));
+        .map(joined -> splits.of(Wait.past(matching.matchOf(joined[0]), joined[0], RankList.EMPTY)))
+        .map(split -> new DivergenceFindings(trace, matching, waits).of(List.of(split)));
   }
 
   /// The waits at which the findings stand.
@@ -146,7 +144,7 @@ final class Blame {
         .toList();
   }
 
-  private void blameFrozen(HaltFindings halts) {
+  private void blameFrozen(StoppedRankFindings halts) {
     IntList frozen = FrozenRanks.calls(trace, matching, waits);
     if (!frozen.isEmpty()) {
       Finding finding = halts.frozen(frozen);
@@ -176,23 +174,23 @@ final class Blame {
   }
 
   /// The smallest communicator is the closest to the fault. Its siblings are judged with it.
-  private void blameSplits(Splits splits) {
-    SplitFindings wording = new SplitFindings(trace, matching, waits);
+  private void blameSplits(DivergenceFinder splits) {
+    DivergenceFindings wording = new DivergenceFindings(trace, matching, waits);
     for (boolean decisive : new boolean[] {true, false}) {
       for (List<Wait> siblings : siblingsBySize()) {
         BitSet stillOpen = new BitSet();
         open.forEach(wait -> stillOpen.set(wait.index()));
-        Map<Split.Kind, List<Split>> found = new EnumMap<>(Split.Kind.class);
+        Map<Divergence.Kind, List<Divergence>> found = new EnumMap<>(Divergence.Kind.class);
         for (Wait wait : siblings) {
-          Split split = stillOpen.get(wait.index()) ? splits.of(wait) : null;
+          Divergence split = stillOpen.get(wait.index()) ? splits.of(wait) : null;
           if (split != null && !isKnownFault(split)) {
             found.computeIfAbsent(split.kind(), _ -> new ArrayList<>()).add(split);
           }
         }
-        for (List<Split> alike : found.values()) {
+        for (List<Divergence> alike : found.values()) {
           alike.removeIf(this::isKnownFault);
           if (alike.stream().anyMatch(split -> split.decisive() || !decisive)) {
-            accept(wording.of(alike), alike.stream().map(Split::at).toList());
+            accept(wording.of(alike), alike.stream().map(Divergence::at).toList());
           }
         }
       }
@@ -200,7 +198,7 @@ final class Blame {
   }
 
   /// A rank that has gone wrong is missed wherever it should have been.
-  private boolean isKnownFault(Split split) {
+  private boolean isKnownFault(Divergence split) {
     return !blamed.isEmpty()
         && Stream.of(split.culprits(), split.others())
             .anyMatch(side -> !side.isEmpty() && side.stream().allMatch(blamed::get));
@@ -225,7 +223,7 @@ final class Blame {
 
   /// The size of the communicator that really carries the call.
   private int reach(Wait wait) {
-    Communicator communicator = matching.communicator(wait.meeting());
+    Communicator communicator = matching.communicator(wait.match());
     boolean carried =
         communicator.kind() == Communicator.Kind.SUBSET
             && communicator.parent() != Communicator.NONE;

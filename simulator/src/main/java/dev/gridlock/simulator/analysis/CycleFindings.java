@@ -6,10 +6,10 @@ import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.RankList;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -37,22 +37,22 @@ final class CycleFindings {
   private final Trace trace;
   private final Calls calls;
   private final WaitForGraph waits;
-  private final Histories histories;
-  private final Precedent precedent;
-  private final Narration narration;
+  private final CallHistories histories;
+  private final TieBreaker precedent;
+  private final CallDescriptions narration;
 
   CycleFindings(
       Trace trace,
       Matching matching,
       WaitForGraph waits,
-      Histories histories,
-      Precedent precedent) {
+      CallHistories histories,
+      TieBreaker precedent) {
     this.trace = trace;
     this.calls = trace.calls();
     this.waits = waits;
     this.histories = histories;
     this.precedent = precedent;
-    this.narration = new Narration(trace, matching);
+    this.narration = new CallDescriptions(trace, matching);
   }
 
   /// One finding for knots that run through the same calls.
@@ -68,13 +68,14 @@ final class CycleFindings {
     RankList culprits = decided || messages || sides.size() == 1 ? ranksOf(odd) : RankList.EMPTY;
 
     RankList others = everyone.without(culprits);
-    List<Site> sites =
+    List<CallSite> sites =
         sides.stream().map(side -> calls.site(side.call)).filter(Objects::nonNull).toList();
     List<Citation> evidence =
         new ArrayList<>(
             (messages
-                    ? new Partings(trace).ofMessage(culprits, null)
-                    : new Partings(trace).between(culprits, others, culprits, others, sites))
+                    ? new DivergentBranches(trace).ofMessage(culprits, null)
+                    : new DivergentBranches(trace)
+                        .between(culprits, others, culprits, others, sites))
                 .stream().toList());
     for (Side side : sides.subList(0, Math.min(MAX_CITED, sides.size()))) {
       narration.cite(
@@ -107,7 +108,7 @@ final class CycleFindings {
         narration.certainty(at),
         summary,
         culprits,
-        Narration.waiting(at),
+        CallDescriptions.waiting(at),
         evidence,
         narration.circle(cycle, waits),
         fix(sides.getFirst().call, messages));
@@ -126,7 +127,7 @@ final class CycleFindings {
               long usualness = precedent.of(edge.call());
               Side side =
                   sides.computeIfAbsent(
-                      4L * histories.kind(edge.call()) + Precedent.habit(usualness),
+                      4L * histories.kind(edge.call()) + TieBreaker.habit(usualness),
                       _ -> new Side(edge.call()));
               side.ranks.set(edge.holder());
               side.usualness = Math.min(side.usualness, usualness);
@@ -145,12 +146,12 @@ final class CycleFindings {
   /// with.
   private static List<Side> leastUsual(List<Side> sides) {
     long least = sides.getFirst().usualness;
-    boolean habitsTell = Precedent.habit(sides.getLast().usualness) > 0;
+    boolean habitsTell = TieBreaker.habit(sides.getLast().usualness) > 0;
     return sides.stream()
         .filter(
             side ->
                 habitsTell
-                    ? Precedent.habit(side.usualness) == Precedent.habit(least)
+                    ? TieBreaker.habit(side.usualness) == TieBreaker.habit(least)
                     : side.usualness == least)
         .toList();
   }

@@ -42,19 +42,18 @@ final class FrozenRanks {
     BitSet checked = new BitSet();
     BitSet finished = new BitSet();
     for (int call = 0; call < calls.size(); call++) {
-      int meeting =
-          calls.state(call) == CallState.PENDING ? matching.meetingOf(call) : Matching.NONE;
-      if (meeting == Matching.NONE
-          || !matching.isCollective(meeting)
-          || matching.communicator(meeting).kind() == Communicator.Kind.HOST
+      int match = calls.state(call) == CallState.PENDING ? matching.matchOf(call) : Matching.NONE;
+      if (match == Matching.NONE
+          || !matching.isCollective(match)
+          || matching.communicator(match).kind() == Communicator.Kind.HOST
           || ranks.get(calls.rank(call))) {
         continue;
       }
-      if (!checked.get(meeting)) {
-        checked.set(meeting);
-        finished.set(meeting, search.isFinishedByMost(meeting));
+      if (!checked.get(match)) {
+        checked.set(match);
+        finished.set(match, search.isFinishedByMost(match));
       }
-      if (finished.get(meeting)
+      if (finished.get(match)
           && (SYNCHRONISING.contains(calls.operation(call))
               || waits.blockingCall(calls.rank(call)) == call)) {
         ranks.set(calls.rank(call));
@@ -65,22 +64,22 @@ final class FrozenRanks {
   }
 
   /// Whether at least half the members are through, and the others have made the same call.
-  private boolean isFinishedByMost(int meeting) {
+  private boolean isFinishedByMost(int match) {
     int pending = 0;
-    for (int call = matching.first(meeting); call != Calls.NONE; call = matching.next(call)) {
+    for (int call = matching.first(match); call != Calls.NONE; call = matching.next(call)) {
       if (calls.state(call) != CallState.COMPLETED
-          && (2 * ++pending > matching.quorum(meeting)
+          && (2 * ++pending > matching.quorum(match)
               || calls.state(call) == CallState.PLANNED
               || trace.roster().state(calls.rank(call)) != RankState.BLOCKED)) {
         return false;
       }
     }
-    RankList members = matching.communicator(meeting).members();
+    RankList members = matching.communicator(match).members();
     BitSet present = new BitSet();
-    IntStream.of(matching.calls(meeting))
+    IntStream.of(matching.calls(match))
         .forEach(call -> present.set(members.indexOf(calls.rank(call))));
     return IntStream.range(0, members.size())
-            .allMatch(member -> present.get(member) || matching.hasPassed(meeting, member))
-        && matching.disagreement(meeting) == null;
+            .allMatch(member -> present.get(member) || matching.hasPassed(match, member))
+        && matching.disagreement(match) == null;
   }
 }

@@ -3,13 +3,13 @@ package dev.gridlock.simulator.analysis;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.report.Note;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankList;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Trace;
 import it.unimi.dsi.fastutil.ints.Int2ObjectLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -29,14 +29,14 @@ final class Hazards {
   private Hazards() {}
 
   static List<Note> notes(Trace trace, Matching matching, List<Wait> faults) {
-    List<Note> notes = new ArrayList<>(loneDestroys(trace, new Histories(trace, matching)));
+    List<Note> notes = new ArrayList<>(loneDestroys(trace, new CallHistories(trace, matching)));
     if (trace.origin() instanceof Origin.Scripted) {
       Calls calls = trace.calls();
       faults.stream()
           .filter(
               wait ->
                   BUFFERED.contains(calls.operation(wait.call()))
-                      && matching.disagreement(wait.meeting()) == null)
+                      && matching.disagreement(wait.match()) == null)
           .findFirst()
           .ifPresent(
               wait ->
@@ -55,7 +55,7 @@ final class Hazards {
   }
 
   /// Members that destroy a communicator at a place where others do not.
-  private static List<Note> loneDestroys(Trace trace, Histories histories) {
+  private static List<Note> loneDestroys(Trace trace, CallHistories histories) {
     Calls calls = trace.calls();
     Int2ObjectLinkedOpenHashMap<IntArrayList> destroys = new Int2ObjectLinkedOpenHashMap<>();
     for (int call = 0; call < calls.size(); call++) {
@@ -82,7 +82,7 @@ final class Hazards {
     lone.forEach(
         (name, made) -> {
           RankList ranks = RankList.sorted(IntArrayList.toList(made.intStream().map(calls::rank)));
-          Site site = calls.site(made.getInt(0));
+          CallSite site = calls.site(made.getInt(0));
           notes.add(
               new Note(
                   Words.capitalised(ranks.does("destroys", "destroy"))

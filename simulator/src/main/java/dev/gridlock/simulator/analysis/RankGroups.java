@@ -23,7 +23,7 @@ final class RankGroups {
   private RankGroups() {}
 
   /// Ordered by their lowest rank.
-  static List<RankGroup> of(Trace trace, Fronts fronts) {
+  static List<RankGroup> of(Trace trace, InFlightCalls fronts) {
     Map<Place, IntArrayList> places = new LinkedHashMap<>();
     for (int rank = 0; rank < trace.roster().size(); rank++) {
       places.computeIfAbsent(place(trace, fronts, rank), _ -> new IntArrayList()).add(rank);
@@ -41,7 +41,7 @@ final class RankGroups {
     return groups;
   }
 
-  private static Place place(Trace trace, Fronts fronts, int rank) {
+  private static Place place(Trace trace, InFlightCalls fronts, int rank) {
     Calls calls = trace.calls();
     RankState state = trace.roster().state(rank);
     int call = state == RankState.BLOCKED ? fronts.blockingCall(rank) : Calls.NONE;

@@ -27,12 +27,12 @@ public final class WaitForGraph {
   private final Trace trace;
   private final Calls calls;
   private final Matching matching;
-  private final Fronts fronts;
+  private final InFlightCalls fronts;
   private final List<Wait> waits = new ArrayList<>();
-  private final IntColumn waitOfMeeting = new IntColumn();
+  private final IntColumn waitOfMatch = new IntColumn();
   private final FoldedGraph graph;
 
-  WaitForGraph(Trace trace, Matching matching, Fronts fronts) {
+  WaitForGraph(Trace trace, Matching matching, InFlightCalls fronts) {
     this.trace = trace;
     this.calls = trace.calls();
     this.matching = matching;
@@ -41,48 +41,48 @@ public final class WaitForGraph {
         .all()
         .forEach(
             call -> {
-              int meeting = matching.meetingOf(call);
-              if (meeting != Matching.NONE && waitOfMeeting.get(meeting) == 0) {
-                waits.add(describe(meeting, call));
-                waitOfMeeting.set(meeting, waits.size());
+              int match = matching.matchOf(call);
+              if (match != Matching.NONE && waitOfMatch.get(match) == 0) {
+                waits.add(describe(match, call));
+                waitOfMatch.set(match, waits.size());
               }
             });
     graph = new FoldedGraph(waits.stream().map(this::successors).toList());
   }
 
-  private Wait describe(int meeting, int started) {
+  private Wait describe(int match, int started) {
     IntArrayList waiting = new IntArrayList(4);
     IntArrayList late = new IntArrayList(0);
     IntArrayList missing = new IntArrayList(0);
-    RankList members = matching.communicator(meeting).members();
+    RankList members = matching.communicator(match).members();
     BitSet accounted = new BitSet(0);
-    for (int call = matching.first(meeting); call != Calls.NONE; call = matching.next(call)) {
+    for (int call = matching.first(match); call != Calls.NONE; call = matching.next(call)) {
       int rank = calls.rank(call);
       if (fronts.hasStarted(call)) {
         waiting.add(rank);
       } else if (!isThrough(call)) {
         (isComing(call, started) ? late : missing).add(rank);
       }
-      if (matching.isCollective(meeting)) {
+      if (matching.isCollective(match)) {
         accounted.set(members.indexOf(rank));
       }
     }
-    if (matching.isCollective(meeting)) {
+    if (matching.isCollective(match)) {
       for (int member = accounted.nextClearBit(0);
           member < members.size();
           member = accounted.nextClearBit(member + 1)) {
-        if (!matching.hasPassed(meeting, member)) {
+        if (!matching.hasPassed(match, member)) {
           missing.add(members.get(member));
         }
       }
-    } else if (matching.size(meeting) == 1 && calls.peer(started) == Calls.ANY_SOURCE) {
+    } else if (matching.size(match) == 1 && calls.peer(started) == Calls.ANY_SOURCE) {
       members.stream().filter(member -> member != calls.rank(started)).forEach(missing::add);
-    } else if (matching.size(meeting) == 1 || matching.lacksSignal(meeting)) {
+    } else if (matching.size(match) == 1 || matching.lacksSignal(match)) {
       missing.add(calls.peer(started));
     }
     return new Wait(
         waits.size(),
-        meeting,
+        match,
         started,
         RankList.sorted(waiting),
         RankList.sorted(late),
@@ -123,7 +123,7 @@ public final class WaitForGraph {
       // A rank that is not blocked might have sent the message, so the blocked ones prove nothing.
       return;
     }
-    for (int call = matching.first(wait.meeting());
+    for (int call = matching.first(wait.match());
         call != Calls.NONE && !wait.late().isEmpty();
         call = matching.next(call)) {
       if (!fronts.hasStarted(call) && !isThrough(call) && isComing(call, wait.call())) {
@@ -152,10 +152,10 @@ public final class WaitForGraph {
     return Collections.unmodifiableList(waits);
   }
 
-  /// The wait of the call's meeting, if that has started.
+  /// The wait of the call's match, if that has started.
   public @Nullable Wait waitOf(int call) {
-    int meeting = matching.meetingOf(call);
-    int index = meeting == Matching.NONE ? 0 : waitOfMeeting.get(meeting);
+    int match = matching.matchOf(call);
+    int index = match == Matching.NONE ? 0 : waitOfMatch.get(match);
     return index == 0 ? null : waits.get(index - 1);
   }
 
@@ -166,9 +166,7 @@ public final class WaitForGraph {
 
   /// A request that nobody waits for, such as a receive posted just in case, is no sign of a fault.
   boolean holdsAnyone(Wait wait) {
-    for (int call = matching.first(wait.meeting());
-        call != Calls.NONE;
-        call = matching.next(call)) {
+    for (int call = matching.first(wait.match()); call != Calls.NONE; call = matching.next(call)) {
       if (fronts.hasStarted(call)
           && (calls.lane(call) != Calls.REQUEST || fronts.holdsHost(call))) {
         return true;
@@ -178,7 +176,7 @@ public final class WaitForGraph {
   }
 
   public boolean isWildcard(Wait wait) {
-    return calls.peer(wait.call()) == Calls.ANY_SOURCE && matching.size(wait.meeting()) == 1;
+    return calls.peer(wait.call()) == Calls.ANY_SOURCE && matching.size(wait.match()) == 1;
   }
 
   /// A number shared by waits that wait for each other in a circle, or -1 for a wait on no circle.

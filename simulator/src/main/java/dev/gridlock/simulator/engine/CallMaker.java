@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.scenario.code.ValueException;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Site;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.List;
@@ -131,7 +131,7 @@ final class CallMaker {
     }
   }
 
-  Site site(Machine machine) {
+  CallSite site(Machine machine) {
     return calls.sites().get(machine.site(calls.sites()));
   }
 

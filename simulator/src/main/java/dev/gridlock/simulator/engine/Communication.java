@@ -7,10 +7,10 @@ import dev.gridlock.simulator.scenario.code.Values;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
+import dev.gridlock.simulator.trace.InternTable;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Table;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
@@ -30,7 +30,7 @@ final class Communication {
   private final Recording recording;
   private final Handles handles;
   private final HostResults results;
-  private final Table<Object> streams = new Table<>();
+  private final InternTable<Object> streams = new InternTable<>();
 
   private final @Nullable Teams teams;
   private final @Nullable Signalling signalling;

@@ -76,10 +76,10 @@ public final class Execution {
     return requireNonNull(((ScenarioPrograms) programs).teams);
   }
 
-  /// Hands the members of a full meeting their results: a new communicator, a reduced value. Call
-  /// it once for each meeting that ends, before any of its ranks goes on.
-  public void deliver(int meeting) {
-    programs.deliver(meeting);
+  /// Hands the members of a full match their results: a new communicator, a reduced value. Call it
+  /// once for each match that ends, before any of its ranks goes on.
+  public void deliver(int match) {
+    programs.deliver(match);
   }
 
   /// Records that a rank was lost from outside. `reason` completes "Rank 3 ...".

@@ -3,9 +3,9 @@ package dev.gridlock.simulator.engine;
 import dev.gridlock.simulator.scenario.code.Instruction;
 import dev.gridlock.simulator.scenario.code.Routine;
 import dev.gridlock.simulator.scenario.code.ValueException;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
-import dev.gridlock.simulator.trace.Site;
-import dev.gridlock.simulator.trace.Table;
+import dev.gridlock.simulator.trace.InternTable;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import org.jspecify.annotations.Nullable;
@@ -70,12 +70,12 @@ final class Frame {
   }
 
   /// The number in `table` of the instruction's place, with its callers.
-  int site(int index, Table<Site> table) {
+  int site(int index, InternTable<CallSite> table) {
     int site = sites.getOrDefault(index, Calls.NONE);
     if (site == Calls.NONE) {
       site =
           table.intern(
-              new Site(
+              new CallSite(
                   routine.name(),
                   code[index].at(),
                   caller == null ? null : table.get(caller.site(callIndex, table))));

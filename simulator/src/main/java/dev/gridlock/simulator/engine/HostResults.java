@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/// Works out what the calls of a finished meeting return on the host: new communicators, and the
+/// Works out what the calls of a finished match return on the host: new communicators, and the
 /// small values that later branches depend on.
 final class HostResults {
   /// A member's arguments to `split`.
@@ -74,18 +74,18 @@ final class HostResults {
     return request;
   }
 
-  void deliver(int meeting) {
-    Communicator communicator = matching.communicator(meeting);
-    Signature signature = calls.signature(matching.first(meeting));
+  void deliver(int match) {
+    Communicator communicator = matching.communicator(match);
+    Signature signature = calls.signature(matching.first(match));
     if (signature.access() != null
         || (communicator.kind() != Communicator.Kind.HOST
             && !signature.operation().createsCommunicator())) {
       return;
     }
     if (teams != null) {
-      teams.collective(matching.first(meeting));
+      teams.collective(matching.first(match));
     }
-    int[] members = matching.calls(meeting);
+    int[] members = matching.calls(match);
     List<Object> offers = new ArrayList<>(members.length);
     boolean empty = !signature.operation().createsCommunicator();
     for (int call : members) {

@@ -13,9 +13,9 @@ import dev.gridlock.simulator.scenario.code.Routine;
 import dev.gridlock.simulator.scenario.code.ValueException;
 import dev.gridlock.simulator.scenario.code.Values;
 import dev.gridlock.simulator.scenario.syntax.Operator;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Decisions;
-import dev.gridlock.simulator.trace.Site;
-import dev.gridlock.simulator.trace.Table;
+import dev.gridlock.simulator.trace.InternTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -266,7 +266,7 @@ final class Machine {
   }
 
   /// The number of the site that the rank is at, with its callers.
-  int site(Table<Site> sites) {
+  int site(InternTable<CallSite> sites) {
     return frame.site(next - 1, sites);
   }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 interface RankPrograms {
   Step advance(int rank);
 
-  void deliver(int meeting);
+  void deliver(int match);
 
   /// Adds what is only known at the end, such as what blocked ranks would do next.
   void conclude();

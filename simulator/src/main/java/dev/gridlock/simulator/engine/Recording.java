@@ -1,6 +1,7 @@
 package dev.gridlock.simulator.engine;
 
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
@@ -10,7 +11,6 @@ import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Roster;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Site;
 import it.unimi.dsi.fastutil.ints.IntArrayFIFOQueue;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -119,13 +119,14 @@ final class Recording {
     return new Step.Await(call, awaited);
   }
 
-  Step die(int rank, String reason, @Nullable Site site) {
+  Step die(int rank, String reason, @Nullable CallSite site) {
     roster.setState(rank, RankState.DEAD);
     observe(Observation.Kind.DEATH, rank, "", reason, site);
     return new Step.Exit(true);
   }
 
-  void observe(Observation.Kind kind, int rank, String name, String value, @Nullable Site site) {
+  void observe(
+      Observation.Kind kind, int rank, String name, String value, @Nullable CallSite site) {
     String host =
         roster.host(rank) == Roster.UNKNOWN_HOST ? "" : roster.hosts().get(roster.host(rank));
     observations.add(

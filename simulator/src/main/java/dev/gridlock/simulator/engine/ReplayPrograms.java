@@ -51,13 +51,13 @@ final class ReplayPrograms implements RankPrograms {
                 recorded.state(call) == CallState.PENDING
                     && recorded.operation(call).role() == Operation.Role.COLLECTIVE)
         .forEach(call -> stuck.set(recorded.communicator(call) + 1));
-    for (int meeting = 0; meeting < recordedMatching.meetings(); meeting++) {
-      replayed.set(meeting, canReplay(meeting));
+    for (int match = 0; match < recordedMatching.matches(); match++) {
+      replayed.set(match, canReplay(match));
       if (!replay.strict()) {
-        findEarlyReturns(meeting);
+        findEarlyReturns(match);
       }
     }
-    int dropped = recordedMatching.meetings() - replayed.cardinality();
+    int dropped = recordedMatching.matches() - replayed.cardinality();
     if (dropped > 0) {
       recording.gaps.add(
           "Left out of the replay: "
@@ -67,17 +67,17 @@ final class ReplayPrograms implements RankPrograms {
   }
 
   /// MPI has buffered these calls, so the job went on where a blocking replay would hang.
-  private void findEarlyReturns(int meeting) {
-    if (recordedMatching.communicator(meeting).kind() != Communicator.Kind.HOST) {
+  private void findEarlyReturns(int match) {
+    if (recordedMatching.communicator(match).kind() != Communicator.Kind.HOST) {
       return;
     }
     long last = 0;
-    for (int call = recordedMatching.first(meeting);
+    for (int call = recordedMatching.first(match);
         call != Calls.NONE;
         call = recordedMatching.next(call)) {
       last = Math.max(last, recorded.start(call));
     }
-    for (int call = recordedMatching.first(meeting);
+    for (int call = recordedMatching.first(match);
         call != Calls.NONE;
         call = recordedMatching.next(call)) {
       if (recorded.end(call) > 0
@@ -89,12 +89,12 @@ final class ReplayPrograms implements RankPrograms {
     }
   }
 
-  /// A meeting that is over but has lost some records would hang a replay, and the job did not.
-  private boolean canReplay(int meeting) {
-    if (recordedMatching.size(meeting) == recordedMatching.quorum(meeting)) {
+  /// A match that is over but has lost some records would hang a replay, and the job did not.
+  private boolean canReplay(int match) {
+    if (recordedMatching.size(match) == recordedMatching.quorum(match)) {
       return true;
     }
-    int[] joined = recordedMatching.calls(meeting);
+    int[] joined = recordedMatching.calls(match);
     // A broadcast can return without the member that its communicator is then stuck on.
     boolean returnedEarly =
         recorded.signature(joined[0]).root() != Signature.UNKNOWN
@@ -105,15 +105,15 @@ final class ReplayPrograms implements RankPrograms {
                 .allMatch(call -> recorded.state(call) == CallState.COMPLETED))) {
       return false;
     }
-    return !recordedMatching.isCollective(meeting)
-        || IntStream.range(0, recordedMatching.quorum(meeting))
-                .filter(member -> recordedMatching.hasPassed(meeting, member))
+    return !recordedMatching.isCollective(match)
+        || IntStream.range(0, recordedMatching.quorum(match))
+                .filter(member -> recordedMatching.hasPassed(match, member))
                 .count()
             == Arrays.stream(joined)
                 .filter(
                     call ->
                         recordedMatching.hasPassed(
-                            meeting,
+                            match,
                             source.communicatorOf(call).members().indexOf(recorded.rank(call))))
                 .count();
   }
@@ -163,10 +163,10 @@ final class ReplayPrograms implements RankPrograms {
   }
 
   private boolean isReplayed(int call) {
-    int meeting = recordedMatching.meetingOf(call);
-    return meeting != Matching.NONE
+    int match = recordedMatching.matchOf(call);
+    return match != Matching.NONE
         && recorded.signature(call).access() == null
-        && replayed.get(meeting)
+        && replayed.get(match)
         && recorded.state(call) != CallState.PLANNED;
   }
 
@@ -215,7 +215,7 @@ final class ReplayPrograms implements RankPrograms {
   }
 
   @Override
-  public void deliver(int meeting) {
+  public void deliver(int match) {
     // Recorded calls depend on no result.
   }
 

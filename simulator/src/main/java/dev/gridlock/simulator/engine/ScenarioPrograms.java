@@ -88,8 +88,8 @@ final class ScenarioPrograms implements RankPrograms {
   }
 
   @Override
-  public void deliver(int meeting) {
-    results.deliver(meeting);
+  public void deliver(int match) {
+    results.deliver(match);
   }
 
   @Override

@@ -14,7 +14,7 @@ import it.unimi.dsi.fastutil.ints.IntArrayFIFOQueue;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.Arrays;
 
-/// Predicts a run. It moves no data: a meeting ends as soon as all its members have reached it and
+/// Predicts a run. It moves no data: a match ends as soon as all its members have reached it and
 /// agree. Every call blocks wherever its standard allows, so no buffer can hide a hang.
 public final class Simulator {
   /// The calls queued on one stream, and how many of its current launch are still running.
@@ -28,7 +28,7 @@ public final class Simulator {
   private final Calls calls;
   private final Matching matching;
   private final IntArrayFIFOQueue readyRanks = new IntArrayFIFOQueue();
-  private final IntArrayFIFOQueue fullMeetings = new IntArrayFIFOQueue();
+  private final IntArrayFIFOQueue fullMatches = new IntArrayFIFOQueue();
   private final Long2ObjectOpenHashMap<StreamQueue> streams = new Long2ObjectOpenHashMap<>();
   private final IntColumn arrivals = new IntColumn();
   private final LongColumn lastArrival = new LongColumn();
@@ -81,10 +81,10 @@ public final class Simulator {
     for (int rank = 0; rank < execution.roster().size(); rank++) {
       run(rank);
     }
-    while (!readyRanks.isEmpty() || !fullMeetings.isEmpty()) {
+    while (!readyRanks.isEmpty() || !fullMatches.isEmpty()) {
       Budget.checkInterrupt();
       if (readyRanks.isEmpty()) {
-        end(fullMeetings.dequeueInt());
+        end(fullMatches.dequeueInt());
       } else {
         run(readyRanks.dequeueInt());
       }
@@ -161,23 +161,22 @@ public final class Simulator {
   }
 
   private void arrive(int call, long time) {
-    int meeting = matching.meetingOf(call);
-    lastArrival.set(meeting, Math.max(lastArrival.get(meeting), time));
-    if (arrivals.add(meeting, 1) == matching.quorum(meeting)
-        && matching.disagreement(meeting) == null) {
-      fullMeetings.enqueue(meeting);
+    int match = matching.matchOf(call);
+    lastArrival.set(match, Math.max(lastArrival.get(match), time));
+    if (arrivals.add(match, 1) == matching.quorum(match) && matching.disagreement(match) == null) {
+      fullMatches.enqueue(match);
     }
   }
 
-  private void end(int meeting) {
+  private void end(int match) {
     if (anyDead
-        && Arrays.stream(matching.calls(meeting))
+        && Arrays.stream(matching.calls(match))
             .anyMatch(call -> execution.roster().state(calls.rank(call)) == RankState.DEAD)) {
       return;
     }
-    execution.deliver(meeting);
-    long time = timing.end(execution, meeting, lastArrival.get(meeting));
-    for (int call = matching.first(meeting); call != Calls.NONE; call = matching.next(call)) {
+    execution.deliver(match);
+    long time = timing.end(execution, match, lastArrival.get(match));
+    for (int call = matching.first(match); call != Calls.NONE; call = matching.next(call)) {
       complete(call, time);
     }
   }

@@ -7,8 +7,8 @@ public interface Timing {
   /// Only orders calls and spaces them on a timeline. It is no estimate.
   Timing NOMINAL = (_, _, start) -> start + 10_000;
 
-  /// When a meeting ends whose last member arrived at `start`. Asked once for each that ends.
-  long end(Execution run, int meeting, long start);
+  /// When a match ends whose last member arrived at `start`. Asked once for each that ends.
+  long end(Execution run, int match, long start);
 
   /// How long a `compute` of so many operations or bytes takes.
   default long work(Signature amount) {

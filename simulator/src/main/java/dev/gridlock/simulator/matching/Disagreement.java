@@ -18,7 +18,7 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/// What the members of a meeting disagree on, the gravest first.
+/// What the members of a match disagree on, the gravest first.
 public enum Disagreement {
   OPERATION("the operation"),
   TYPE("the element type"),
@@ -70,12 +70,12 @@ public enum Disagreement {
     return sides;
   }
 
-  static @Nullable Disagreement within(Matching matching, Calls calls, int meeting) {
-    int first = matching.first(meeting);
-    if (!matching.isCollective(meeting)) {
-      return matching.size(meeting) < 2
+  static @Nullable Disagreement within(Matching matching, Calls calls, int match) {
+    int first = matching.first(match);
+    if (!matching.isCollective(match)) {
+      return matching.size(match) < 2
           ? null
-          : inMessage(calls, matching.calls(meeting), matching.communicator(meeting));
+          : inMessage(calls, matching.calls(match), matching.communicator(match));
     }
     IntSet distinct = null;
     for (int call = matching.next(first); call != Calls.NONE; call = matching.next(call)) {
@@ -97,8 +97,8 @@ public enum Disagreement {
     }
     boolean uneven =
         calls.operation(first) == Operation.ALL_TO_ALL
-            && matching.size(meeting) == matching.quorum(meeting);
-    return uneven && !unequalShares(calls, matching.calls(meeting)).isEmpty() ? SHARES : null;
+            && matching.size(match) == matching.quorum(match);
+    return uneven && !unequalShares(calls, matching.calls(match)).isEmpty() ? SHARES : null;
   }
 
   private static boolean isUntyped(Signature signature) {

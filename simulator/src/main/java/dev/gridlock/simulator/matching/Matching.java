@@ -16,12 +16,12 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/// Sorts calls into meetings: one collective of one communicator, or one message with its send and
+/// Sorts calls into matches: one collective of one communicator, or one message with its send and
 /// its receive. Collectives meet by position, messages in order within each directed pair and tag.
 ///
 /// Calls may be added while a job runs. Each rank's calls must come in its program order.
 public final class Matching {
-  /// In place of a meeting's number, for a call that needs no partner.
+  /// In place of a match's number, for a call that needs no partner.
   public static final int NONE = -1;
 
   private final Calls calls;
@@ -30,13 +30,13 @@ public final class Matching {
   private final Map<Map.Entry<SignalLine, Integer>, Integer> signals = new HashMap<>();
   private final Long2IntOpenHashMap collectives = new Long2IntOpenHashMap();
 
-  // For each member of each communicator in use, its latest meeting plus one.
+  // For each member of each communicator in use, its latest match plus one.
   private final IntColumn firstSeat = new IntColumn();
   private final IntColumn latest = new IntColumn();
   private int seats = 1;
 
   // These hold numbers plus one, so that zero means none.
-  private final IntColumn meetingOfCall = new IntColumn();
+  private final IntColumn matchOfCall = new IntColumn();
   private final IntColumn nextCall = new IntColumn();
   private final IntColumn following = new IntColumn();
   private final IntColumn firstCall = new IntColumn();
@@ -44,7 +44,7 @@ public final class Matching {
 
   private final IntColumn sizes = new IntColumn();
   private final IntColumn positions = new IntColumn();
-  private int meetings;
+  private int matches;
 
   /// Both arguments may still grow.
   public Matching(Calls calls, List<Communicator> communicators) {
@@ -62,9 +62,9 @@ public final class Matching {
     return matching;
   }
 
-  /// Files a call and returns its meeting, or [#NONE].
+  /// Files a call and returns its match, or [#NONE].
   public int add(int call) {
-    int meeting =
+    int match =
         calls.communicator(call) == Communicator.NONE
             ? NONE
             : switch (calls.operation(call).role()) {
@@ -72,16 +72,16 @@ public final class Matching {
               case POINT_TO_POINT -> message(call);
               case LOCAL -> NONE;
             };
-    if (meeting != NONE) {
-      meetingOfCall.set(call, meeting + 1);
-      if (sizes.add(meeting, 1) == 1) {
-        firstCall.set(meeting, call + 1);
+    if (match != NONE) {
+      matchOfCall.set(call, match + 1);
+      if (sizes.add(match, 1) == 1) {
+        firstCall.set(match, call + 1);
       } else {
-        nextCall.set(lastCall.get(meeting) - 1, call + 1);
+        nextCall.set(lastCall.get(match) - 1, call + 1);
       }
-      lastCall.set(meeting, call + 1);
+      lastCall.set(match, call + 1);
     }
-    return meeting;
+    return match;
   }
 
   private int collective(int call) {
@@ -101,21 +101,21 @@ public final class Matching {
     int position = calls.sequence(call) > 0 ? calls.sequence(call) : reached + 1;
     // Nearly every call follows its rank's previous one, which spares it the look-up.
     boolean follows = previous != NONE && position == reached + 1;
-    int meeting = follows ? following.get(previous) - 1 : NONE;
-    if (meeting == NONE) {
+    int match = follows ? following.get(previous) - 1 : NONE;
+    if (match == NONE) {
       long key = (long) communicator << 32 | position;
-      meeting = collectives.getOrDefault(key, NONE);
-      if (meeting == NONE) {
-        meeting = meetings++;
-        positions.set(meeting, position);
-        collectives.put(key, meeting);
+      match = collectives.getOrDefault(key, NONE);
+      if (match == NONE) {
+        match = matches++;
+        positions.set(match, position);
+        collectives.put(key, match);
       }
       if (follows) {
-        following.set(previous, meeting + 1);
+        following.set(previous, match + 1);
       }
     }
-    latest.set(seat, meeting + 1);
-    return meeting;
+    latest.set(seat, match + 1);
+    return match;
   }
 
   private int message(int call) {
@@ -125,73 +125,73 @@ public final class Matching {
     if (calls.signature(call).access() != null) {
       // A signal meets every wait for the count that it reaches.
       return signals.computeIfAbsent(
-          Map.entry(SignalLine.of(calls, call), calls.sequence(call)), _ -> meetings++);
+          Map.entry(SignalLine.of(calls, call), calls.sequence(call)), _ -> matches++);
     }
     int partner = mailboxes.pair(call);
-    return partner == Calls.NONE ? meetings++ : meetingOf(partner);
+    return partner == Calls.NONE ? matches++ : matchOf(partner);
   }
 
-  /// The number of meetings; they are numbered from 0.
-  public int meetings() {
-    return meetings;
+  /// The number of matches; they are numbered from 0.
+  public int matches() {
+    return matches;
   }
 
-  public int meetingOf(int call) {
-    return meetingOfCall.get(call) - 1;
+  public int matchOf(int call) {
+    return matchOfCall.get(call) - 1;
   }
 
-  /// The call that opened the meeting. [#next] leads to the others.
-  public int first(int meeting) {
-    return firstCall.get(meeting) - 1;
+  /// The call that opened the match. [#next] leads to the others.
+  public int first(int match) {
+    return firstCall.get(match) - 1;
   }
 
-  /// The next call of the same meeting, or [Calls#NONE].
+  /// The next call of the same match, or [Calls#NONE].
   public int next(int call) {
     return nextCall.get(call) - 1;
   }
 
   /// How many calls have joined so far.
-  public int size(int meeting) {
-    return sizes.get(meeting);
+  public int size(int match) {
+    return sizes.get(match);
   }
 
   /// Whether several threads wait for one signal that nobody makes.
-  public boolean lacksSignal(int meeting) {
-    return calls.operation(calls(meeting)[0]) == Operation.WAIT_SIGNAL;
+  public boolean lacksSignal(int match) {
+    return calls.operation(calls(match)[0]) == Operation.WAIT_SIGNAL;
   }
 
   /// How many calls it takes.
-  public int quorum(int meeting) {
-    return isCollective(meeting) ? communicator(meeting).size() : 2;
+  public int quorum(int match) {
+    return isCollective(match) ? communicator(match).size() : 2;
   }
 
-  public boolean isCollective(int meeting) {
-    return positions.get(meeting) > 0;
+  public boolean isCollective(int match) {
+    return positions.get(match) > 0;
   }
 
   /// A collective's position on its communicator, from 1.
-  public int position(int meeting) {
-    return positions.get(meeting);
+  public int position(int match) {
+    return positions.get(match);
   }
 
-  public Communicator communicator(int meeting) {
-    return communicators.get(calls.communicator(first(meeting)));
+  public Communicator communicator(int match) {
+    return communicators.get(calls.communicator(first(match)));
   }
 
   /// Whether this member has made a later collective on the communicator, and so must have made
   /// this one, although its record may be lost.
-  public boolean hasPassed(int meeting, int member) {
-    int last = latest.get(firstSeat.get(calls.communicator(first(meeting))) + member) - 1;
-    return last != NONE && position(last) > position(meeting);
+  public boolean hasPassed(int match, int member) {
+    int last = latest.get(firstSeat.get(calls.communicator(first(match))) + member) - 1;
+    return last != NONE && position(last) > position(match);
   }
 
   /// The calls that have joined so far: a collective's in communicator order, a message's with the
   /// send first.
-  public int[] calls(int meeting) {
-    int[] joined = new int[size(meeting)];
-    RankList members = isCollective(meeting) ? communicator(meeting).members() : null;
+  public int[] calls(int match) {
+    int[] joined = new int[size(match)];
+    RankList members = isCollective(match) ? communicator(match).members() : null;
     boolean ordered = true;
-    for (int i = 0, call = first(meeting), before = -1; i < joined.length; i++, call = next(call)) {
+    for (int i = 0, call = first(match), before = -1; i < joined.length; i++, call = next(call)) {
       joined[i] = call;
       int seat = seat(members, call);
       ordered &= before < seat;
@@ -213,8 +213,8 @@ public final class Matching {
 
   /// The sends that have returned, although no receive has met them.
   public IntStream unreceivedSends() {
-    return IntStream.range(0, meetings)
-        .filter(meeting -> size(meeting) == 1)
+    return IntStream.range(0, matches)
+        .filter(match -> size(match) == 1)
         .map(this::first)
         .filter(
             call ->
@@ -222,8 +222,8 @@ public final class Matching {
                     && calls.state(call) == CallState.COMPLETED);
   }
 
-  /// What the calls that were really made disagree on, or null. A meeting in dispute never ends.
-  public @Nullable Disagreement disagreement(int meeting) {
-    return Disagreement.within(this, calls, meeting);
+  /// What the calls that were really made disagree on, or null. A match in dispute never ends.
+  public @Nullable Disagreement disagreement(int match) {
+    return Disagreement.within(this, calls, match);
   }
 }

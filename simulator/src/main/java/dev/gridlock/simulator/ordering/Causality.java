@@ -76,7 +76,7 @@ final class Causality {
     final IntArrayList queued = new IntArrayList(0);
   }
 
-  /// What the members of a barrier or a meeting bring to it.
+  /// What the members of a barrier or a match bring to it.
   private final class Gathering {
     final boolean acquired;
     private final List<VectorClock> parts = new ArrayList<>(2);
@@ -116,17 +116,17 @@ final class Causality {
   private final Calls calls;
   private final Matching matching;
   private final Threads threads;
-  private final Observations observations;
+  private final SeenSignals observations;
   private final IntFunction<Strength> strengths;
 
   private final Host[] hosts;
-  private final Int2ObjectOpenHashMap<Gathering> meetings = new Int2ObjectOpenHashMap<>();
+  private final Int2ObjectOpenHashMap<Gathering> matches = new Int2ObjectOpenHashMap<>();
 
   /// For each signal so far, by distance.
   private final VectorClock[][] carried;
 
   private final Map<SignalLine, VectorClock> carriedSoFar = new HashMap<>();
-  private final Map<Observations.Volley, VectorClock> carriedBefore = new HashMap<>();
+  private final Map<SeenSignals.Volley, VectorClock> carriedBefore = new HashMap<>();
 
   /// `strengths` gives each call's order and scope, which need not be its own.
   Causality(Protocol protocol, IntFunction<Strength> strengths) {
@@ -214,8 +214,8 @@ final class Causality {
       int call = strand.due.getInt(i);
       if (calls.operation(call) == Operation.WAIT_SIGNAL) {
         observe(strand, call);
-      } else if (takes(call) && meetings.containsKey(matching.meetingOf(call))) {
-        strand.known = strand.known.join(meetings.get(matching.meetingOf(call)).all());
+      } else if (takes(call) && matches.containsKey(matching.matchOf(call))) {
+        strand.known = strand.known.join(matches.get(matching.matchOf(call)).all());
       }
     }
     strand.due.clear();
@@ -231,7 +231,7 @@ final class Causality {
 
   private void signal(Strand strand, int call) {
     Strength strength = strengths.apply(call);
-    Observations.Volley volley = observations.volley(call);
+    SeenSignals.Volley volley = observations.volley(call);
     VectorClock[] released = strand.released.computeIfAbsent(volley.line, _ -> nothing());
     VectorClock now = strength.order().releases() ? strand.stamp() : EMPTY;
     VectorClock[] carries = nothing();
@@ -268,7 +268,7 @@ final class Causality {
             }
           }
         };
-    Observations.Volley volley = observations.ending(wait);
+    SeenSignals.Volley volley = observations.ending(wait);
     if (volley != null) {
       see.accept(carriedBefore.getOrDefault(volley, EMPTY), distance(volley.line));
     }
@@ -331,12 +331,12 @@ final class Causality {
   }
 
   private void communicate(Host host, int call) {
-    int meeting = matching.meetingOf(call);
-    if (meeting == Matching.NONE) {
+    int match = matching.matchOf(call);
+    if (match == Matching.NONE) {
       return;
     }
     if (gives(call)) {
-      meetings.computeIfAbsent(meeting, _ -> new Gathering(true)).add(host.own);
+      matches.computeIfAbsent(match, _ -> new Gathering(true)).add(host.own);
     }
     if (calls.lane(call) == Calls.HOST) {
       host.own.due.add(call);

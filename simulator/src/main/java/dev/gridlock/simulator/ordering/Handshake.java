@@ -3,9 +3,9 @@ package dev.gridlock.simulator.ordering;
 import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Operation;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Strength;
 import dev.gridlock.simulator.trace.Strength.Reach;
 import dev.gridlock.simulator.trace.Trace;
@@ -23,8 +23,8 @@ import java.util.Set;
 /// @param after the fence between the wait and the data, or [Strength#NONE]
 /// @param distance the narrowest scope that holds both threads
 public record Handshake(
-    Site signalSite,
-    Site waitSite,
+    CallSite signalSite,
+    CallSite waitSite,
     Strength before,
     Strength signal,
     Strength await,
@@ -71,8 +71,8 @@ public record Handshake(
                             ? Strength.NONE
                             : protocol.intended(call)))
         .sorted(
-            Comparator.comparing(Handshake::signalSite, Places.ORDER)
-                .thenComparing(Handshake::waitSite, Places.ORDER)
+            Comparator.comparing(Handshake::signalSite, SourceOrder.ORDER)
+                .thenComparing(Handshake::waitSite, SourceOrder.ORDER)
                 .thenComparing(Handshake::toString))
         .toList();
   }
@@ -114,10 +114,10 @@ public record Handshake(
   public String toString() {
     return "the signal on %s, %s%s, with the wait on %s, %s%s"
         .formatted(
-            Places.line(signalSite),
+            SourceOrder.line(signalSite),
             signal,
             fence("after", before),
-            Places.line(waitSite),
+            SourceOrder.line(waitSite),
             await,
             fence("before", after));
   }

@@ -1,10 +1,10 @@
 package dev.gridlock.simulator.ordering;
 
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Operation;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -89,7 +89,7 @@ final class MissingBarriers {
         .mapToObj(calls.sites()::get)
         .forEach(
             site -> {
-              List<Site> frames = site.frames().reversed();
+              List<CallSite> frames = site.frames().reversed();
               for (int depth = 0; depth < frames.size(); depth++) {
                 if (depth == byDepth.size()) {
                   byDepth.add(new TreeSet<>());

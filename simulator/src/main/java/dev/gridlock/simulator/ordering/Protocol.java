@@ -13,7 +13,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /// A trace's threads and signals: all that is the same whatever their orders and scopes.
-record Protocol(Trace trace, Matching matching, Threads threads, Observations observations) {
+record Protocol(Trace trace, Matching matching, Threads threads, SeenSignals observations) {
   private static final Strength RELEASE = new Strength(Semantics.RELEASE, Reach.SYSTEM);
   private static final Strength ACQUIRE = new Strength(Semantics.ACQUIRE, Reach.SYSTEM);
   private static final Strength FULL_FENCE = new Strength(Semantics.ACQ_REL, Reach.SYSTEM);
@@ -21,7 +21,7 @@ record Protocol(Trace trace, Matching matching, Threads threads, Observations ob
 
   static Protocol of(Trace trace, Matching matching) {
     Threads threads = new Threads(trace);
-    return new Protocol(trace, matching, threads, new Observations(trace, threads));
+    return new Protocol(trace, matching, threads, new SeenSignals(trace, threads));
   }
 
   static Strength strongest(Operation operation) {

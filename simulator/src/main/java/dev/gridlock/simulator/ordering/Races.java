@@ -95,7 +95,7 @@ public final class Races {
 
   /// In the order of the program's text.
   List<Group> groups() {
-    Comparator<Integer> byPlace = Comparator.comparing(calls.sites()::get, Places.ORDER);
+    Comparator<Integer> byPlace = Comparator.comparing(calls.sites()::get, SourceOrder.ORDER);
     return groups.values().stream()
         .sorted(
             Comparator.comparing((Group group) -> group.kind.writeSite, byPlace)

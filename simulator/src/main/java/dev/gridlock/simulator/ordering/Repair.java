@@ -110,7 +110,8 @@ final class Repair {
   private static Map<Integer, Strength> bySite(Map<Use, Strength> uses, Calls calls) {
     Map<Integer, Strength> sorted = new LinkedHashMap<>();
     uses.entrySet().stream()
-        .sorted(Comparator.comparing(use -> calls.sites().get(use.getKey().site), Places.ORDER))
+        .sorted(
+            Comparator.comparing(use -> calls.sites().get(use.getKey().site), SourceOrder.ORDER))
         .forEach(use -> sorted.put(use.getKey().site, use.getValue()));
     return sorted;
   }

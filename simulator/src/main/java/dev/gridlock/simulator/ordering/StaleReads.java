@@ -8,11 +8,11 @@ import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankList;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Strength.Reach;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.ArrayList;
@@ -101,7 +101,9 @@ public final class StaleReads {
     explanation.add("The memory model allows this; hardware may show it only now and then.");
     List<String> weak =
         changes.stream()
-            .map(change -> "the " + noun(change.call()) + " on " + Places.line(site(change.call())))
+            .map(
+                change ->
+                    "the " + noun(change.call()) + " on " + SourceOrder.line(site(change.call())))
             .toList();
     return finding(
         Confidence.PROVEN,
@@ -153,7 +155,9 @@ public final class StaleReads {
     }
     return "the %s on %s `%s`"
         .formatted(
-            noun(change.call()), Places.line(site(change.call())), String.join(", ", arguments));
+            noun(change.call()),
+            SourceOrder.line(site(change.call())),
+            String.join(", ", arguments));
   }
 
   private Finding unordered(Races.Group group, List<MissingBarriers.Insertion> barriers) {
@@ -193,8 +197,8 @@ public final class StaleReads {
             .formatted(
                 Words.capitalised(readers.named()),
                 name(group.read),
-                Places.line(site(group.write)),
-                Places.line(site(group.read))),
+                SourceOrder.line(site(group.write)),
+                SourceOrder.line(site(group.read))),
         // Either side could have made the other wait.
         RankList.sorted(group.writers).with(readers),
         readers,
@@ -250,7 +254,7 @@ public final class StaleReads {
     return new Citation(site(call).location(), text);
   }
 
-  private Site site(int call) {
+  private CallSite site(int call) {
     return requireNonNull(calls.site(call));
   }
 

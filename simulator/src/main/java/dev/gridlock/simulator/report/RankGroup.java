@@ -1,9 +1,9 @@
 package dev.gridlock.simulator.report;
 
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
-import dev.gridlock.simulator.trace.Site;
 import org.jspecify.annotations.Nullable;
 
 /// Ranks that stand at the same place.
@@ -16,4 +16,4 @@ public record RankGroup(
     RankState state,
     @Nullable Operation operation,
     String communicator,
-    @Nullable Site where) {}
+    @Nullable CallSite where) {}

@@ -8,6 +8,7 @@ import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.layout.Mesh;
 import dev.gridlock.simulator.layout.Order;
 import dev.gridlock.simulator.layout.Placement;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Decisions;
@@ -18,7 +19,6 @@ import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Roster;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.TeamSlots;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.List;
@@ -40,7 +40,7 @@ record StoredJob(
     List<RankState> states,
     List<Members> communicators,
     List<Signature> signatures,
-    List<Site> sites,
+    List<CallSite> sites,
     List<String> files,
     List<Decisions.Branch> branches,
     List<int[]> decisions,

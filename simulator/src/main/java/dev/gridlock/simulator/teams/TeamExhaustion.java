@@ -5,10 +5,10 @@ import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.TeamSlots;
 import dev.gridlock.simulator.trace.TeamSlots.Use;
 import dev.gridlock.simulator.trace.Trace;
@@ -32,7 +32,7 @@ public final class TeamExhaustion {
       return Optional.empty();
     }
     RankList ranks = RankList.sorted(new IntArrayList(shortage.ranks()));
-    Site site = trace.calls().site(shortage.call());
+    CallSite site = trace.calls().site(shortage.call());
     Operation operation = trace.calls().operation(shortage.call());
     boolean fatal = shortage.wanted() == Use.DUPLICATE;
     String when =

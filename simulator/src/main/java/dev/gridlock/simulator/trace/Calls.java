@@ -27,9 +27,9 @@ public final class Calls {
   private static final int AWAITED = 8;
   private static final int LANE_SHIFT = 4;
 
-  private final Table<Signature> signatureTable = new Table<>();
-  private final Table<Site> siteTable = new Table<>();
-  private final Table<String> fileTable = new Table<>();
+  private final InternTable<Signature> signatureTable = new InternTable<>();
+  private final InternTable<CallSite> siteTable = new InternTable<>();
+  private final InternTable<String> fileTable = new InternTable<>();
 
   // Optional columns hold their value plus one, so that an unused column takes no memory.
   private final IntColumn ranks = new IntColumn();
@@ -46,21 +46,21 @@ public final class Calls {
   private final LongColumn ends = new LongColumn();
   private int size;
 
-  public Table<Signature> signatures() {
+  public InternTable<Signature> signatures() {
     return signatureTable;
   }
 
-  public Table<Site> sites() {
+  public InternTable<CallSite> sites() {
     return siteTable;
   }
 
   /// The files in which calls were recorded.
-  public Table<String> files() {
+  public InternTable<String> files() {
     return fileTable;
   }
 
   /// A copy with its sites and the names of its files replaced, and without decisions.
-  public Calls relocated(UnaryOperator<Site> site, UnaryOperator<String> file) {
+  public Calls relocated(UnaryOperator<CallSite> site, UnaryOperator<String> file) {
     Calls copy = new Calls();
     signatureTable.values().forEach(copy.signatureTable::intern);
     int[] newSites =
@@ -156,7 +156,7 @@ public final class Calls {
   }
 
   /// Where the user's program made the call.
-  public @Nullable Site site(int call) {
+  public @Nullable CallSite site(int call) {
     int site = siteNumber(call);
     return site == NONE ? null : siteTable.get(site);
   }

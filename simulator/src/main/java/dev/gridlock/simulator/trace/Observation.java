@@ -14,7 +14,7 @@ public record Observation(
     String host,
     String name,
     String value,
-    @Nullable Site stack,
+    @Nullable CallSite stack,
     @Nullable Location at) {
   public static final int NO_RANK = -1;
 

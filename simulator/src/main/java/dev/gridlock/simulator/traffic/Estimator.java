@@ -42,12 +42,12 @@ public final class Estimator implements Timing {
   }
 
   @Override
-  public long end(Execution run, int meeting, long start) {
-    int call = run.matching().first(meeting);
+  public long end(Execution run, int match, long start) {
+    int call = run.matching().first(match);
     if (run.calls().operation(call).createsCommunicator()) {
       return start;
     }
-    Exchange exchange = Exchange.of(run.calls(), run.matching(), meeting, router::place);
+    Exchange exchange = Exchange.of(run.calls(), run.matching(), match, router::place);
     Load load = route(exchange);
     Costs costs = model.costs(load.algorithm());
     if (load.linkSeconds() + load.networkSeconds() > 0) {

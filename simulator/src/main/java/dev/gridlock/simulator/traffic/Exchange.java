@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
 
-/// Who sends how many bytes to whom in one meeting. Members are positions in `ranks`.
+/// Who sends how many bytes to whom in one match. Members are positions in `ranks`.
 ///
 /// Messages, all-to-alls, gathers and scatters go straight to their peers. The other collectives
 /// are counted as NCCL's ring, which visits the members of one node after another.
@@ -43,12 +43,12 @@ public final class Exchange {
     }
   }
 
-  /// Of a meeting that all its members have joined.
-  static Exchange of(Calls calls, Matching matching, int meeting, IntToLongFunction place) {
-    int[] joined = matching.calls(meeting);
+  /// Of a match that all its members have joined.
+  static Exchange of(Calls calls, Matching matching, int match, IntToLongFunction place) {
+    int[] joined = matching.calls(match);
     RankList ranks =
-        matching.isCollective(meeting)
-            ? matching.communicator(meeting).members()
+        matching.isCollective(match)
+            ? matching.communicator(match).members()
             : RankList.of(calls.rank(joined[0]), calls.rank(joined[1]));
     return new Exchange(ranks, member -> calls.signature(joined[member]), place);
   }

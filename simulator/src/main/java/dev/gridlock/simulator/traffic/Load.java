@@ -1,6 +1,6 @@
 package dev.gridlock.simulator.traffic;
 
-/// What one meeting asks of the hardware.
+/// What one match asks of the hardware.
 ///
 /// @param domains how many nodes or NVLink cliques it spans
 /// @param together the most members in one of those

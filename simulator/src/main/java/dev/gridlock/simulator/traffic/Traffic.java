@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/// The bytes that a trace's ranks send to each other, in the meetings that all members joined.
+/// The bytes that a trace's ranks send to each other, in the matches that all members joined.
 public final class Traffic {
   /// What one call of a rank sends to a job-wide rank.
   public record Transfer(int call, int peer, long bytes) {}
@@ -22,12 +22,12 @@ public final class Traffic {
     this.matching = matching;
   }
 
-  private @Nullable Exchange exchange(int meeting) {
+  private @Nullable Exchange exchange(int match) {
     boolean complete =
-        meeting != Matching.NONE
-            && matching.size(meeting) == matching.quorum(meeting)
-            && trace.calls().state(matching.first(meeting)) == CallState.COMPLETED;
-    return complete ? Exchange.of(trace.calls(), matching, meeting, trace.roster()::host) : null;
+        match != Matching.NONE
+            && matching.size(match) == matching.quorum(match)
+            && trace.calls().state(matching.first(match)) == CallState.COMPLETED;
+    return complete ? Exchange.of(trace.calls(), matching, match, trace.roster()::host) : null;
   }
 
   /// In program order. An all-to-all includes the part that the rank keeps.
@@ -36,9 +36,7 @@ public final class Traffic {
     for (int position = 0; position < trace.callCount(rank); position++) {
       int call = trace.call(rank, position);
       Exchange exchange =
-          trace.calls().operation(call) == Operation.RECV
-              ? null
-              : exchange(matching.meetingOf(call));
+          trace.calls().operation(call) == Operation.RECV ? null : exchange(matching.matchOf(call));
       if (exchange != null) {
         exchange.sends(
             exchange.operation() == Operation.SEND ? 0 : exchange.ranks().indexOf(rank),
@@ -57,8 +55,8 @@ public final class Traffic {
   public long[][] matrix(int ranksPerCell) {
     int cells = Math.ceilDiv(trace.roster().size(), ranksPerCell);
     long[][] bytes = new long[cells][cells];
-    for (int meeting = 0; meeting < matching.meetings(); meeting++) {
-      Exchange exchange = exchange(meeting);
+    for (int match = 0; match < matching.matches(); match++) {
+      Exchange exchange = exchange(match);
       if (exchange != null
           && exchange.ranks().get(0) != exchange.ranks().get(exchange.ranks().size() - 1)) {
         add(exchange, ranksPerCell, bytes);

@@ -3,11 +3,11 @@ package dev.gridlock.views.picture;
 import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.simulator.trace.Access;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.views.replay.Playback;
 import java.util.StringJoiner;
 
@@ -39,7 +39,7 @@ final class CallTip {
       long nanos = calls.end(call) - calls.start(call);
       tip.add("took " + Labels.duration(nanos, nanos / 100));
     }
-    Site site = calls.site(call);
+    CallSite site = calls.site(call);
     if (site != null) {
       tip.add("at " + Labels.where(site));
     }

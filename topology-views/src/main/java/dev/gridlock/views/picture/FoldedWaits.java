@@ -7,7 +7,7 @@ import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Moment;
-import dev.gridlock.views.replay.Place;
+import dev.gridlock.views.replay.RankPosition;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ final class FoldedWaits {
 
   private final Moment moment;
   private final List<WaitLink> links;
-  private final List<Place> vertices;
+  private final List<RankPosition> vertices;
   private final boolean overflows;
   private final int[] vertexOfRank;
   private final Graph<Integer, Edge> graph = new DefaultDirectedGraph<>(null, null, false);
@@ -46,7 +46,7 @@ final class FoldedWaits {
 
   private final List<Integer> cycle;
 
-  private FoldedWaits(Moment moment, List<WaitLink> links, List<Place> places) {
+  private FoldedWaits(Moment moment, List<WaitLink> links, List<RankPosition> places) {
     this.moment = moment;
     this.links = links;
     overflows = places.size() > MOST_VERTICES;
@@ -74,7 +74,7 @@ final class FoldedWaits {
         : folded.unfolding(vertex);
   }
 
-  List<Place> vertices() {
+  List<RankPosition> vertices() {
     return vertices;
   }
 
@@ -101,16 +101,17 @@ final class FoldedWaits {
   }
 
   /// Keeps the places that bear blame, then the largest, and lumps the rest together.
-  private List<Place> fewer(List<Place> places) {
-    List<Place> sorted =
+  private List<RankPosition> fewer(List<RankPosition> places) {
+    List<RankPosition> sorted =
         places.stream()
             .sorted(
-                Comparator.comparing(Place::mark).thenComparingInt(place -> -place.ranks().size()))
+                Comparator.comparing(RankPosition::mark)
+                    .thenComparingInt(place -> -place.ranks().size()))
             .toList();
 
-    Place others =
-        new Place(
-            Place.ranksOf(sorted.subList(MOST_VERTICES - 1, sorted.size())),
+    RankPosition others =
+        new RankPosition(
+            RankPosition.ranksOf(sorted.subList(MOST_VERTICES - 1, sorted.size())),
             Mark.UNKNOWN,
             RankState.UNKNOWN,
             Calls.NONE,
@@ -194,7 +195,7 @@ final class FoldedWaits {
       ring.add(rank);
     }
     IntList singles = ring.size() <= LONGEST_RING ? ring : ring.subList(0, LONGEST_RING - 1);
-    List<Place> places = new ArrayList<>();
+    List<RankPosition> places = new ArrayList<>();
     singles.intStream().forEach(rank -> places.add(moment.place(RankList.of(rank))));
     int[] rest = all.stream().filter(rank -> !singles.contains(rank)).toArray();
     if (rest.length > 0) {

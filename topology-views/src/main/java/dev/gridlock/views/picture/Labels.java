@@ -2,12 +2,12 @@ package dev.gridlock.views.picture;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.trace.Access;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.Signature;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.views.replay.Playback;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -34,12 +34,12 @@ public final class Labels {
     return culprits.isEmpty() ? "" : ", " + named(culprits, 12) + " at fault";
   }
 
-  public static String function(Site frame) {
+  public static String function(CallSite frame) {
     return frame.function().isEmpty() ? "top level" : frame.function();
   }
 
   /// "model.py:12", without the folders, or the function where there is no file.
-  public static String where(Site site) {
+  public static String where(CallSite site) {
     return site.location().file().isEmpty() ? site.function() : where(site.location());
   }
 

@@ -33,7 +33,7 @@ final class LaneRaster {
 
   private record Label(String text, int x, double y, int colour) {}
 
-  /// The rows between which a meeting's members lie, and the column of the line that joins them.
+  /// The rows between which a match's members lie, and the column of the line that joins them.
   private static final class Link {
     final int x;
     int top;
@@ -56,7 +56,7 @@ final class LaneRaster {
   private final Raster raster;
   private final int left;
   private final int right;
-  private final int selectedMeeting;
+  private final int selectedMatch;
   private final int linkColour;
   private final List<Label> labels = new ArrayList<>();
   private final Map<Integer, Link> links = new HashMap<>();
@@ -75,7 +75,7 @@ final class LaneRaster {
     left = (int) area.x();
     right = (int) area.right();
     int call = subject.selection().call();
-    selectedMeeting = call == Calls.NONE ? Matching.NONE : playback.matching().meetingOf(call);
+    selectedMatch = call == Calls.NONE ? Matching.NONE : playback.matching().matchOf(call);
     linkColour = theme.tint(theme.text, 0.7);
   }
 
@@ -155,7 +155,7 @@ final class LaneRaster {
     return room < Math.min(38, Type.SMALL.width(operation)) ? "" : Type.SMALL.fit(operation, room);
   }
 
-  /// Draws the lines that join the members of each meeting, once all lanes have been added.
+  /// Draws the lines that join the members of each match, once all lanes have been added.
   void joinLanes() {
     for (Link link : links.values()) {
       raster.fill(link.x, link.top, link.x + 1, link.bottom, linkColour);
@@ -183,18 +183,18 @@ final class LaneRaster {
     raster.fill(busy, upper, to - 1, bottom, colours.active(call));
     Calls calls = playback.trace().calls();
     boolean isWait = calls.operation(call) == Operation.WAIT_SIGNAL;
-    int meeting = playback.matching().meetingOf(call);
+    int match = playback.matching().matchOf(call);
     int room = Math.min(to, right) - Math.max(from, left) - 8;
     if (bottom - top >= LINKED_HEIGHT
         && (axis.isTimed() ? width : axis.unit()) >= LINKED_WIDTH
-        && meeting != Matching.NONE) {
+        && match != Matching.NONE) {
       // A signal's line stands where it is made, wherever its waits end.
-      int lead = isWait ? playback.matching().calls(meeting)[0] : call;
+      int lead = isWait ? playback.matching().calls(match)[0] : call;
       int at =
           lead == call || calls.state(lead) != CallState.COMPLETED
               ? to
               : axis.x(clock.end(lanes.slot(lead)));
-      room -= Math.max(0, link(meeting, at, width, (upper + bottom) / 2));
+      room -= Math.max(0, link(match, at, width, (upper + bottom) / 2));
     }
     if (isSelected(call)) {
       frame(from, upper, to - 1, bottom, theme.text);
@@ -210,16 +210,16 @@ final class LaneRaster {
     }
   }
 
-  /// Puts a dot on the meeting's line, and returns how much of the bar's end that takes.
-  private int link(int meeting, int to, int width, int y) {
-    Link link = links.get(meeting);
+  /// Puts a dot on the match's line, and returns how much of the bar's end that takes.
+  private int link(int match, int to, int width, int y) {
+    Link link = links.get(match);
     if (link == null) {
-      // Meetings that end together stand side by side where they would otherwise cross.
+      // Matches that end together stand side by side where they would otherwise cross.
       List<Link> beside = linksByEnd.computeIfAbsent(to, _ -> new ArrayList<>());
       int seats = Math.clamp(width / LINKED_WIDTH, 1, MOST_LINKS);
       link = new Link(to - 6 - 4 * (beside.size() % seats), y);
       beside.add(link);
-      links.put(meeting, link);
+      links.put(match, link);
     }
     link.top = Math.min(link.top, y);
     link.bottom = Math.max(link.bottom, y);
@@ -264,7 +264,7 @@ final class LaneRaster {
       return "";
     }
     return waits.computeIfAbsent(
-        playback.matching().meetingOf(call),
+        playback.matching().matchOf(call),
         _ -> {
           RankList absent = playback.end().absentFrom(call);
           return absent.isEmpty() ? "" : " · waits for " + Labels.named(absent, 12);
@@ -273,8 +273,7 @@ final class LaneRaster {
 
   private boolean isSelected(int call) {
     return call == subject.selection().call()
-        || (selectedMeeting != Matching.NONE
-            && playback.matching().meetingOf(call) == selectedMeeting);
+        || (selectedMatch != Matching.NONE && playback.matching().matchOf(call) == selectedMatch);
   }
 
   private void frame(int x0, int y0, int x1, int y1, int colour) {

@@ -1,10 +1,10 @@
 package dev.gridlock.views.picture;
 
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.RankList;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Trace;
 import dev.gridlock.views.paint.Hint;
 import dev.gridlock.views.paint.Spot;
@@ -60,7 +60,7 @@ public record Subject(
     if (!absent.isEmpty()) {
       tip.add("waits for " + absent.named());
     }
-    Site site = moment.site(rank);
+    CallSite site = moment.site(rank);
     if (site != null) {
       tip.add("at " + Labels.where(site));
     }

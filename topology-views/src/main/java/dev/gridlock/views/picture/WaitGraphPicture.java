@@ -18,7 +18,7 @@ import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Moment;
-import dev.gridlock.views.replay.Place;
+import dev.gridlock.views.replay.RankPosition;
 import dev.gridlock.views.replay.Selection;
 import java.util.Arrays;
 import java.util.stream.DoubleStream;
@@ -184,8 +184,8 @@ public final class WaitGraphPicture implements Picture {
     painter.text(call, box.centreX(), box.centreY() - 7, Type.STRONG, theme.text, Align.CENTRE);
     String detail = Type.SMALL.fit(edge.detail(), room);
     painter.text(detail, box.centreX(), box.centreY() + 7, Type.SMALL, theme.muted, Align.CENTRE);
-    Place from = graph.vertices().get(edge.from());
-    Place to = graph.vertices().get(edge.to());
+    RankPosition from = graph.vertices().get(edge.from());
+    RankPosition to = graph.vertices().get(edge.to());
     String tip =
         Words.capitalised(from.ranks().does("waits", "wait"))
             + " in "
@@ -198,7 +198,7 @@ public final class WaitGraphPicture implements Picture {
   }
 
   private void paintVertex(Painter painter, int vertex) {
-    Place place = graph.vertices().get(vertex);
+    RankPosition place = graph.vertices().get(vertex);
     Box box = layout.vertex(vertex).snapped();
     Mark mark = place.mark();
     boolean plain = mark != Mark.CULPRIT && mark != Mark.VICTIM;
@@ -229,7 +229,7 @@ public final class WaitGraphPicture implements Picture {
 
   /// "at fault, line 12", "finished".
   private String caption(int vertex) {
-    Place place = graph.vertices().get(vertex);
+    RankPosition place = graph.vertices().get(vertex);
     if (graph.isOverflow(vertex)) {
       return "at other places";
     }
@@ -248,7 +248,7 @@ public final class WaitGraphPicture implements Picture {
     return line == 0 || Type.SMALL.width(whole) > WaitLayout.WIDTH - 41 ? lead : whole;
   }
 
-  private Selection selection(Place place) {
+  private Selection selection(RankPosition place) {
     Selection first = subject.moment().select(place.ranks().get(0));
     return new Selection(place.ranks(), first.communicator(), first.call());
   }

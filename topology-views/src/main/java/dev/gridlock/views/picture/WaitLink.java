@@ -22,7 +22,7 @@ record WaitLink(RankList from, RankList to, int call, String dispute) {
     List<WaitLink> links = new ArrayList<>();
     for (Wait wait : moment.waits()) {
       Disagreement dispute =
-          moment.isEnd() ? moment.playback().matching().disagreement(wait.meeting()) : null;
+          moment.isEnd() ? moment.playback().matching().disagreement(wait.match()) : null;
       if (dispute != null) {
         addQuarrels(moment, wait, dispute, links);
       }
@@ -38,13 +38,13 @@ record WaitLink(RankList from, RankList to, int call, String dispute) {
     }
   }
 
-  /// Each camp of a meeting waits for the next.
+  /// Each camp of a match waits for the next.
   private static void addQuarrels(
       Moment moment, Wait wait, Disagreement dispute, List<WaitLink> links) {
     Matching matching = moment.playback().matching();
     Calls calls = moment.trace().calls();
     Map<String, IntList> byStance = new LinkedHashMap<>();
-    for (int call : matching.calls(wait.meeting())) {
+    for (int call : matching.calls(wait.match())) {
       if (wait.waiting().contains(calls.rank(call))) {
         String stance =
             dispute == Disagreement.SHARES
@@ -65,7 +65,7 @@ record WaitLink(RankList from, RankList to, int call, String dispute) {
     for (int at = 0; camps.size() > 1 && at < camps.size(); at++) {
       String stance =
           dispute == Disagreement.OPERATION
-              ? "on " + matching.communicator(wait.meeting()).name()
+              ? "on " + matching.communicator(wait.match()).name()
               : camps.get(at).getKey();
       links.add(
           new WaitLink(

@@ -1,8 +1,8 @@
 package dev.gridlock.views.replay;
 
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Decisions;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -22,19 +22,19 @@ public final class Breakpoints {
     }
     Calls calls = playback.trace().calls();
     Lanes lanes = playback.lanes();
-    List<Site> sites = calls.sites().values();
-    List<List<Site>> marked =
+    List<CallSite> sites = calls.sites().values();
+    List<List<CallSite>> marked =
         sites.stream()
             .map(site -> site.frames().stream().filter(frame -> isOn(frame, lines)).toList())
             .toList();
     int[] latestBranch = latestBranches(playback.trace().decisions(), lines);
     for (int rank = 0; rank < playback.ranks(); rank++) {
-      List<Site> before = List.of();
+      List<CallSite> before = List.of();
       int branch = Decisions.START;
       for (int slot = lanes.first(rank); slot < lanes.end(rank); slot++) {
         int call = lanes.call(slot);
         int site = calls.siteNumber(call);
-        List<Site> frames = site == Calls.NONE ? List.of() : marked.get(site);
+        List<CallSite> frames = site == Calls.NONE ? List.of() : marked.get(site);
         boolean arrives =
             !frames.isEmpty() && (isOn(sites.get(site), lines) || !before.containsAll(frames));
         if (arrives || latestBranch[calls.path(call)] != branch) {
@@ -50,14 +50,14 @@ public final class Breakpoints {
   /// The lines on which a breakpoint can ever stop this replay.
   public static Set<Integer> reachableLines(Trace trace) {
     Set<Integer> lines = new HashSet<>();
-    for (Site site : trace.calls().sites().values()) {
+    for (CallSite site : trace.calls().sites().values()) {
       site.frames().forEach(frame -> lines.add(frame.location().line()));
     }
     trace.decisions().branches().forEach(branch -> lines.add(branch.location().line()));
     return lines;
   }
 
-  private static boolean isOn(Site frame, Set<Integer> lines) {
+  private static boolean isOn(CallSite frame, Set<Integer> lines) {
     return lines.contains(frame.location().line());
   }
 

@@ -52,10 +52,10 @@ public record Divergence(int step, int call, int otherCall) {
   }
 
   private static boolean involves(Playback playback, int call, int rank) {
-    int meeting = playback.matching().meetingOf(call);
-    return meeting != Matching.NONE
-        && (playback.matching().isCollective(meeting)
-            ? playback.matching().communicator(meeting).members().contains(rank)
+    int match = playback.matching().matchOf(call);
+    return match != Matching.NONE
+        && (playback.matching().isCollective(match)
+            ? playback.matching().communicator(match).members().contains(rank)
             : playback.trace().calls().peer(call) == rank);
   }
 
@@ -95,7 +95,7 @@ public record Divergence(int step, int call, int otherCall) {
     if (calls.state(call) != CallState.COMPLETED || !involves(playback, call, rank)) {
       return Calls.NONE;
     }
-    int other = matching.first(matching.meetingOf(call));
+    int other = matching.first(matching.matchOf(call));
     while (other != Calls.NONE
         && (calls.rank(other) != rank || calls.state(other) != CallState.COMPLETED)) {
       other = matching.next(other);

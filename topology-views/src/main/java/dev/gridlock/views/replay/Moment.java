@@ -4,11 +4,11 @@ import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Wait;
 import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.report.RankGroup;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Trace;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
@@ -36,7 +36,7 @@ public final class Moment {
   private final BitSet heldUp = new BitSet();
 
   private final Mark[] marks;
-  private @Nullable List<Place> places;
+  private @Nullable List<RankPosition> places;
 
   Moment(Playback playback, int step) {
     this.playback = playback;
@@ -120,9 +120,9 @@ public final class Moment {
   }
 
   /// The frame at which the rank stands, if that is known.
-  public @Nullable Site site(int rank) {
+  public @Nullable CallSite site(int rank) {
     RankGroup group = playback.groupOf(rank);
-    Site site = call(rank) == Calls.NONE ? null : trace().calls().site(call(rank));
+    CallSite site = call(rank) == Calls.NONE ? null : trace().calls().site(call(rank));
     return site == null && isEnd() && group != null ? group.where() : site;
   }
 
@@ -138,26 +138,26 @@ public final class Moment {
         && (isEnd() || playback.stepOf(call) <= step);
   }
 
-  /// The meetings that some have joined and others have not. At the end, these are the analysis's.
+  /// The matches that some have joined and others have not. At the end, these are the analysis's.
   public List<Wait> waits() {
     if (isEnd()) {
       return playback.analysis().waits().all();
     }
     List<Wait> waits = new ArrayList<>();
     BitSet seen = new BitSet();
-    Attendance attendance = playback.attendance();
+    Arrivals attendance = playback.attendance();
     for (int rank = heldUp.nextSetBit(0); rank >= 0; rank = heldUp.nextSetBit(rank + 1)) {
-      int meeting = attendance.meeting(slots[rank]);
-      if (meeting != Matching.NONE && !seen.get(meeting)) {
-        seen.set(meeting);
-        RankList absent = absentFrom(meeting, slots[rank]);
+      int match = attendance.match(slots[rank]);
+      if (match != Matching.NONE && !seen.get(match)) {
+        seen.set(match);
+        RankList absent = absentFrom(match, slots[rank]);
         if (!absent.isEmpty()) {
           waits.add(
               new Wait(
                   waits.size(),
-                  meeting,
+                  match,
                   call(rank),
-                  attendance.joined(meeting, step),
+                  attendance.joined(match, step),
                   absent,
                   RankList.EMPTY));
         }
@@ -168,33 +168,33 @@ public final class Moment {
 
   /// The partners that have not joined this call so far.
   public RankList absentFrom(int call) {
-    int meeting = playback.matching().meetingOf(call);
-    if (meeting == Matching.NONE) {
+    int match = playback.matching().matchOf(call);
+    if (match == Matching.NONE) {
       return RankList.EMPTY;
     }
     Wait wait = isEnd() ? playback.analysis().waits().waitOf(call) : null;
     return wait != null
         ? wait.late().with(wait.missing())
-        : absentFrom(meeting, playback.lanes().slot(call));
+        : absentFrom(match, playback.lanes().slot(call));
   }
 
-  private RankList absentFrom(int meeting, int slot) {
+  private RankList absentFrom(int match, int slot) {
     if (playback.steps().end(slot) != Clock.NEVER) {
       // Partners whose record of it is lost did come, at a step that is not known.
-      return playback.attendance().coming(meeting, step);
+      return playback.attendance().coming(match, step);
     }
     Matching matching = playback.matching();
     int peer = trace().calls().peer(playback.lanes().call(slot));
     RankList partners =
-        matching.isCollective(meeting)
-            ? matching.communicator(meeting).members()
+        matching.isCollective(match)
+            ? matching.communicator(match).members()
             : peer >= 0 ? RankList.of(peer) : RankList.EMPTY;
-    return partners.without(playback.attendance().joined(meeting, step));
+    return partners.without(playback.attendance().joined(match, step));
   }
 
   /// Every rank is in exactly one place. They come in the order of their first ranks.
   @SuppressWarnings("EnumOrdinal") // Only ever held in memory.
-  public synchronized List<Place> places() {
+  public synchronized List<RankPosition> places() {
     if (places == null) {
       Map<Long, IntList> alike = new LinkedHashMap<>();
       IntList latest = new IntArrayList();
@@ -214,9 +214,10 @@ public final class Moment {
   }
 
   /// Describes ranks that stand where the first of them does.
-  public Place place(RankList ranks) {
+  public RankPosition place(RankList ranks) {
     int rank = ranks.get(0);
-    return new Place(ranks, marks[rank], state(rank), call(rank), activity(rank), site(rank));
+    return new RankPosition(
+        ranks, marks[rank], state(rank), call(rank), activity(rank), site(rank));
   }
 
   /// Ranks in no call are told apart by their state and, at the end, by their group in the report.

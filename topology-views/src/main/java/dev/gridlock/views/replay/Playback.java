@@ -23,8 +23,8 @@ public final class Playback {
   private final @Nullable Clock times;
   private final long[] timeOfStep;
   private final Hosts hosts;
-  private final Attendance attendance;
-  private final Likenesses likenesses;
+  private final Arrivals attendance;
+  private final CallKeys likenesses;
   private final BitSet memory;
   private final BitSet culprits = new BitSet();
   private final BitSet victims = new BitSet();
@@ -45,8 +45,8 @@ public final class Playback {
             : Stepper.clock(trace, analysis.matching(), lanes);
     times = Clock.recorded(trace, lanes);
     timeOfStep = times == null ? new long[0] : timeOfEachStep(times);
-    attendance = new Attendance(trace.calls(), analysis.matching(), lanes, steps);
-    likenesses = new Likenesses(trace, lanes);
+    attendance = new Arrivals(trace.calls(), analysis.matching(), lanes, steps);
+    likenesses = new CallKeys(trace, lanes);
     memory = memoryOf(trace);
     hosts = new Hosts(trace, memory);
     report.culprits().stream().forEach(culprits::set);
@@ -168,11 +168,11 @@ public final class Playback {
     return stuckSlots[rank];
   }
 
-  Attendance attendance() {
+  Arrivals attendance() {
     return attendance;
   }
 
-  Likenesses likenesses() {
+  CallKeys likenesses() {
     return likenesses;
   }
 

@@ -1,8 +1,8 @@
 package dev.gridlock.views.replay;
 
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.RankList;
-import dev.gridlock.simulator.trace.Site;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayList;
@@ -17,17 +17,17 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param frame null at the root
 /// @param children the smallest group first: it is the likeliest to be the odd one out
-public record StackTree(@Nullable Site frame, RankList ranks, List<StackTree> children) {
+public record StackTree(@Nullable CallSite frame, RankList ranks, List<StackTree> children) {
   /// Keeps the recursion here, and the tree on screen, shallow enough.
   private static final int MAX_DEPTH = 200;
 
-  private record Stack(List<Site> frames, RankList ranks) {}
+  private record Stack(List<CallSite> frames, RankList ranks) {}
 
   private record Frame(String function, String file, int line) {}
 
   /// At the end, a stack that was captured is preferred to the one that a call recorded.
   public static StackTree of(Moment moment) {
-    Map<Site, IntList> ranksAt = new LinkedHashMap<>();
+    Map<CallSite, IntList> ranksAt = new LinkedHashMap<>();
     BitSet seen = new BitSet();
     for (Observation seenAt :
         moment.isEnd() ? moment.trace().observations() : List.<Observation>of()) {
@@ -40,7 +40,7 @@ public record StackTree(@Nullable Site frame, RankList ranks, List<StackTree> ch
     ranksAt.forEach(
         (top, ranks) -> stacks.add(new Stack(outermostFirst(top), RankList.sorted(ranks))));
     RankList captured = RankList.sorted(seen);
-    for (Place place : moment.places()) {
+    for (RankPosition place : moment.places()) {
       RankList ranks = captured.isEmpty() ? place.ranks() : place.ranks().without(captured);
       if (place.site() != null && !ranks.isEmpty()) {
         stacks.add(new Stack(outermostFirst(place.site()), ranks));
@@ -51,8 +51,8 @@ public record StackTree(@Nullable Site frame, RankList ranks, List<StackTree> ch
 
   /// Of the frames inside libraries without line numbers, only the one that the program called is
   /// kept. Beyond it, ranks differ by no more than where in a polling loop they were caught.
-  private static List<Site> outermostFirst(Site top) {
-    List<Site> frames = top.frames();
+  private static List<CallSite> outermostFirst(CallSite top) {
+    List<CallSite> frames = top.frames();
     int unnumbered = (int) frames.stream().takeWhile(frame -> frame.location().line() == 0).count();
     return frames
         .subList(unnumbered == frames.size() ? 0 : Math.max(0, unnumbered - 1), frames.size())
@@ -66,12 +66,12 @@ public record StackTree(@Nullable Site frame, RankList ranks, List<StackTree> ch
   }
 
   private static StackTree merge(
-      @Nullable Site frame, List<Stack> stacks, RankList ranks, int depth) {
+      @Nullable CallSite frame, List<Stack> stacks, RankList ranks, int depth) {
     Map<Frame, List<Stack>> deeper = new LinkedHashMap<>();
     for (Stack stack : stacks) {
 
       if (depth < Math.min(MAX_DEPTH, stack.frames().size())) {
-        Site next = stack.frames().get(depth);
+        CallSite next = stack.frames().get(depth);
         Frame key = new Frame(next.function(), next.location().file(), next.location().line());
         deeper.computeIfAbsent(key, _ -> new ArrayList<>()).add(stack);
       }

@@ -25,7 +25,7 @@ final class Stepper {
   private final int[] unsettled;
   private final int[] awaited;
 
-  // By meeting: how many calls are still to come, and the step of the latest so far.
+  // By match: how many calls are still to come, and the step of the latest so far.
   private final int[] expected;
   private final int[] latest;
 
@@ -45,13 +45,13 @@ final class Stepper {
     next = new int[ranks];
     unsettled = new int[ranks];
     awaited = new int[ranks];
-    expected = new int[matching.meetings()];
-    latest = new int[matching.meetings()];
+    expected = new int[matching.matches()];
+    latest = new int[matching.matches()];
     for (int slot = 0; slot < lanes.size(); slot++) {
 
-      int meeting = matching.meetingOf(lanes.call(slot));
-      if (meeting != Matching.NONE) {
-        expected[meeting]++;
+      int match = matching.matchOf(lanes.call(slot));
+      if (match != Matching.NONE) {
+        expected[match]++;
       }
     }
     for (int rank = 0; rank < ranks; rank++) {
@@ -109,27 +109,27 @@ final class Stepper {
   }
 
   private void start(int rank, int slot, int call) {
-    int meeting = matching.meetingOf(call);
+    int match = matching.matchOf(call);
     starts[slot] = now[rank];
     if (isPending(slot)) {
       ends[slot] = Clock.NEVER;
-    } else if (meeting == Matching.NONE) {
+    } else if (match == Matching.NONE) {
       ends[slot] = now[rank] + 1L;
     } else {
       awaited[rank]++;
     }
-    if (meeting != Matching.NONE) {
-      latest[meeting] = Math.max(latest[meeting], now[rank]);
-      if (--expected[meeting] == 0) {
-        close(meeting);
+    if (match != Matching.NONE) {
+      latest[match] = Math.max(latest[match], now[rank]);
+      if (--expected[match] == 0) {
+        close(match);
       }
     }
   }
 
-  private void close(int meeting) {
-    for (int call = matching.first(meeting); call != Calls.NONE; call = matching.next(call)) {
+  private void close(int match) {
+    for (int call = matching.first(match); call != Calls.NONE; call = matching.next(call)) {
       if (calls.state(call) == CallState.COMPLETED && ends[lanes.slot(call)] == 0) {
-        ends[lanes.slot(call)] = latest[meeting] + 1L;
+        ends[lanes.slot(call)] = latest[match] + 1L;
         int rank = calls.rank(call);
         if (--awaited[rank] == 0 && parked.get(rank)) {
           parked.clear(rank);

@@ -21,7 +21,7 @@ final class ThreadStepper {
   private final Lanes lanes;
   private final long[] starts;
 
-  /// By meeting: the step of the latest call so far that others wait for.
+  /// By match: the step of the latest call so far that others wait for.
   private final long[] latest;
 
   private ThreadStepper(Trace trace, Matching matching, Lanes lanes) {
@@ -29,7 +29,7 @@ final class ThreadStepper {
     this.matching = matching;
     this.lanes = lanes;
     starts = new long[lanes.size()];
-    latest = new long[matching.meetings()];
+    latest = new long[matching.matches()];
   }
 
   static Clock clock(Trace trace, Matching matching, Lanes lanes) {
@@ -59,9 +59,9 @@ final class ThreadStepper {
         last.clear();
       }
       last.put(thread, call);
-      int meeting = matching.meetingOf(call);
-      if (meeting != Matching.NONE && calls.operation(call) != Operation.WAIT_SIGNAL) {
-        latest[meeting] = Math.max(latest[meeting], now[rank]);
+      int match = matching.matchOf(call);
+      if (match != Matching.NONE && calls.operation(call) != Operation.WAIT_SIGNAL) {
+        latest[match] = Math.max(latest[match], now[rank]);
       }
       starts[lanes.slot(call)] = now[rank]++;
     }
@@ -75,9 +75,9 @@ final class ThreadStepper {
   }
 
   private long end(int call) {
-    int meeting = matching.meetingOf(call);
+    int match = matching.matchOf(call);
     return calls.state(call) == CallState.PENDING
         ? Clock.NEVER
-        : Math.max(starts[lanes.slot(call)], meeting == Matching.NONE ? 0 : latest[meeting]) + 1;
+        : Math.max(starts[lanes.slot(call)], match == Matching.NONE ? 0 : latest[match]) + 1;
   }
 }

@@ -25,17 +25,17 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/// A survey's layouts, coloured by their estimated time, under the advice that follows from them.
+/// A sweep's layouts, coloured by their estimated time, under the advice that follows from them.
 public final class HeatMapPicture implements Picture {
   private static final double HEADS = 32;
   private static final double LINE = 16;
 
   private final Frame frame;
   private final Theme theme;
-  private final Survey survey;
-  private final List<Survey.Row> rows;
-  private final List<Survey.Column> columns;
-  private final Survey.Column home;
+  private final SweepGrid sweepGrid;
+  private final List<SweepGrid.Row> rows;
+  private final List<SweepGrid.Column> columns;
+  private final SweepGrid.Column home;
   private final @Nullable Cursor open;
   private final @Nullable Cursor cursor;
   private final Set<Layout> winners = new HashSet<>();
@@ -48,24 +48,24 @@ public final class HeatMapPicture implements Picture {
   private final double cellHeight;
 
   /// `shown` is the layout that the other views show. Without a `cursor`, the keyboard is on that.
-  public HeatMapPicture(Frame frame, Survey survey, Layout shown, @Nullable Cursor cursor) {
+  public HeatMapPicture(Frame frame, SweepGrid sweepGrid, Layout shown, @Nullable Cursor cursor) {
     this.frame = frame;
-    this.survey = survey;
+    this.sweepGrid = sweepGrid;
     this.cursor = cursor;
     theme = frame.theme();
-    rows = survey.rows();
-    columns = survey.columns();
-    home = survey.home(shown);
-    open = survey.find(shown);
+    rows = sweepGrid.rows();
+    columns = sweepGrid.columns();
+    home = sweepGrid.home(shown);
+    open = sweepGrid.find(shown);
     DoubleSummaryStatistics times = new DoubleSummaryStatistics();
-    for (Survey.Column column : columns) {
+    for (SweepGrid.Column column : columns) {
       List<Outcome> timed =
-          survey.ranking(column).stream()
+          sweepGrid.ranking(column).stream()
               .filter(Outcome::isUsable)
-              .filter(Standing::isTimed)
+              .filter(LayoutRating::isTimed)
               .toList();
       timed.forEach(outcome -> times.accept(outcome.figures().seconds()));
-      if (!timed.isEmpty() && survey.isDone(column)) {
+      if (!timed.isEmpty() && sweepGrid.isDone(column)) {
         winners.add(timed.getFirst().layout());
       }
     }
@@ -79,9 +79,9 @@ public final class HeatMapPicture implements Picture {
                 theme.tint(theme.hue(2), 0.66));
     hangs =
         columns.stream()
-            .flatMap(column -> survey.ranking(column).stream())
-            .anyMatch(outcome -> Standing.of(outcome) == Standing.HANGS);
-    caveat = frame.caveat(survey.model());
+            .flatMap(column -> sweepGrid.ranking(column).stream())
+            .anyMatch(outcome -> LayoutRating.of(outcome) == LayoutRating.HANGS);
+    caveat = frame.caveat(sweepGrid.model());
     adviceLines = frame.width() < 760 && frame.height() >= 260 ? 3 : 2;
     double names = rows.stream().mapToDouble(row -> Type.BODY.width(row.name())).max().orElse(0);
     double left = Math.rint(Frame.MARGIN + Math.min(names + 10, frame.width() * 0.4));
@@ -105,7 +105,7 @@ public final class HeatMapPicture implements Picture {
   @Override
   public @Nullable Box interest() {
     // A list of meshes starts with the best, which matter more than the open one.
-    Cursor cell = cursor != null || survey.isRanked() ? cursor : open;
+    Cursor cell = cursor != null || sweepGrid.isRanked() ? cursor : open;
     return cell == null ? null : box(cell);
   }
 
@@ -154,10 +154,10 @@ public final class HeatMapPicture implements Picture {
 
   /// As many whole sentences as there is room for.
   private List<String> advice() {
-    List<Outcome> ranking = survey.ranking(home);
+    List<Outcome> ranking = sweepGrid.ranking(home);
     List<String> sentences =
         new ArrayList<>(
-            !survey.isDone(home)
+            !sweepGrid.isDone(home)
                 ? List.of("not all grids have been tried yet.")
                 : ranking.isEmpty()
                     ? List.of("the scenario runs on none of these grids.")
@@ -180,12 +180,12 @@ public final class HeatMapPicture implements Picture {
     return lines.subList(0, Math.min(adviceLines, lines.size()));
   }
 
-  private void paintHead(Painter painter, Viewport viewport, Survey.Column column) {
+  private void paintHead(Painter painter, Viewport viewport, SweepGrid.Column column) {
     double x = viewport.x((columns.indexOf(column) + 0.5) * cellWidth);
     String nodes = Words.count(column.nodes(), "node");
     String gpus =
         (cellWidth < 110 ? column.gpus() : Words.count(column.gpus(), "GPU")) + " per node";
-    boolean byNodes = survey.across() == Survey.Across.NODES;
+    boolean byNodes = sweepGrid.across() == SweepGrid.Across.NODES;
     Type type = new Type(column.equals(home) ? Type.Face.STRONG : Type.Face.PLAIN, 11);
     String upper = type.fit(byNodes ? nodes : gpus, cellWidth);
     String lower = Type.SMALL.fit(byNodes ? Words.count(column.ranks(), "rank") : nodes, cellWidth);
@@ -196,11 +196,11 @@ public final class HeatMapPicture implements Picture {
   private void paintCell(Painter painter, Cursor at, Box whole) {
     Box box = whole.inset(1);
     Layout layout = rows.get(at.row()).layouts().get(columns.get(at.column()));
-    Outcome outcome = survey.outcome(layout);
+    Outcome outcome = sweepGrid.outcome(layout);
     if (layout == null) {
       painter.disc(box.centreX(), box.centreY(), 1.5, theme.border);
     } else if (outcome == null) {
-      String refusal = survey.refusal(layout);
+      String refusal = sweepGrid.refusal(layout);
       painter.fill(box, 4, theme.surface);
       String text = refusal == null ? "…" : "error";
       painter.text(text, box.centreX(), box.centreY(), Type.SMALL, theme.muted, Align.CENTRE);
@@ -218,8 +218,8 @@ public final class HeatMapPicture implements Picture {
   }
 
   private void paintOutcome(Painter painter, Outcome outcome, Box box, boolean atHome) {
-    Standing standing = Standing.of(outcome);
-    boolean timed = standing == Standing.FINISHES && Standing.isTimed(outcome);
+    LayoutRating standing = LayoutRating.of(outcome);
+    boolean timed = standing == LayoutRating.FINISHES && LayoutRating.isTimed(outcome);
     boolean wins = winners.contains(outcome.layout());
     double seconds = outcome.figures().seconds();
     painter.fill(
@@ -230,7 +230,7 @@ public final class HeatMapPicture implements Picture {
             : theme.tint(standing.mark.colour(theme), 0.14));
     String text = timed ? Words.duration(seconds) : standing.label;
     String named = outcome.layout().grid() + ": " + text;
-    if (survey.across() == Survey.Across.NODES
+    if (sweepGrid.across() == SweepGrid.Across.NODES
         && cellWidth >= 150
         && outcome.layout().grid().isPlane()) {
       text = named;
@@ -251,8 +251,8 @@ public final class HeatMapPicture implements Picture {
     Figures figures = outcome.figures();
     return outcome.layout()
         + "\n"
-        + Standing.describe(outcome)
-        + (Standing.isTimed(outcome)
+        + LayoutRating.describe(outcome)
+        + (LayoutRating.isTimed(outcome)
             ? "\nestimated time "
                 + Words.duration(figures.seconds())
                 + "\n"
@@ -286,7 +286,7 @@ public final class HeatMapPicture implements Picture {
     }
     legend.key("open", box -> painter.outline(box, 3, Pen.solid(theme.text, 2)));
     if (hangs) {
-      legend.mark(Standing.HANGS.mark, Standing.HANGS.label);
+      legend.mark(LayoutRating.HANGS.mark, LayoutRating.HANGS.label);
     }
   }
 }

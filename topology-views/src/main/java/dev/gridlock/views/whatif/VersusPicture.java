@@ -62,7 +62,7 @@ public final class VersusPicture implements Picture {
 
   private final Frame frame;
   private final Theme theme;
-  private final List<Contender> sides;
+  private final List<ComparedLayout> sides;
   private final List<Measure> measures;
   private final List<String> caveat;
   private final Box window;
@@ -70,7 +70,7 @@ public final class VersusPicture implements Picture {
   private final Box card;
 
   /// `open` is the layout that the other views show.
-  public VersusPicture(Frame frame, TimeModel model, Contender open, Contender other) {
+  public VersusPicture(Frame frame, TimeModel model, ComparedLayout open, ComparedLayout other) {
     this.frame = frame;
     theme = frame.theme();
     sides = List.of(open, other);
@@ -122,15 +122,15 @@ public final class VersusPicture implements Picture {
   }
 
   /// Not a number for a layout that hangs, whose figures compare with nothing.
-  private static double value(Measure measure, Contender side) {
+  private static double value(Measure measure, ComparedLayout side) {
     return side.outcome().hasFigures()
         ? measure.value().applyAsDouble(side.outcome().figures())
         : Double.NaN;
   }
 
-  private void paintSide(Painter painter, Contender side, Box box, boolean open) {
+  private void paintSide(Painter painter, ComparedLayout side, Box box, boolean open) {
     Outcome outcome = side.outcome();
-    Mark mark = Standing.of(outcome).mark;
+    Mark mark = LayoutRating.of(outcome).mark;
     Box head = new Box(box.x(), box.y(), box.width(), HEAD - 4);
     painter.fill(head, 6, theme.tint(mark.colour(theme), 0.12));
     if (open) {
@@ -144,7 +144,7 @@ public final class VersusPicture implements Picture {
             : Type.STRONG.fit(
                 outcome.layout().grid() + ", " + outcome.layout().gpusPerNode() + " per node",
                 room);
-    String verdict = Standing.describe(outcome);
+    String verdict = LayoutRating.describe(outcome);
     painter.text(title, box.x() + 8, box.y() + 12, Type.STRONG, theme.text, Align.LEFT);
     Glyphs.paint(painter, mark, box.x() + 14, box.y() + 28, 10, theme);
     painter.text(

@@ -42,7 +42,7 @@ class DevicePicturesTest {
             .toArray();
     assertThat(waits).hasSize(96);
     for (int wait : waits) {
-      int signal = playback.matching().calls(playback.matching().meetingOf(wait))[0];
+      int signal = playback.matching().calls(playback.matching().matchOf(wait))[0];
       long sent = playback.steps().end(playback.lanes().slot(signal));
       assertThat(sent).isEqualTo(playback.stepOf(signal) + 1L);
       assertThat(playback.steps().end(playback.lanes().slot(wait))).isGreaterThanOrEqualTo(sent);

@@ -10,8 +10,8 @@ import dev.gridlock.views.paint.Theme;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Moment;
-import dev.gridlock.views.replay.Place;
 import dev.gridlock.views.replay.Playback;
+import dev.gridlock.views.replay.RankPosition;
 import dev.gridlock.views.replay.Selection;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -128,7 +128,7 @@ class PicturesTest {
   void theWaitsFoldIntoACycleWithOneBystander() {
     FoldedWaits graph = FoldedWaits.at(Samples.on("cudecomp", "1364x3").end());
     assertThat(graph.vertices())
-        .extracting(Place::mark)
+        .extracting(RankPosition::mark)
         .containsExactlyInAnyOrder(Mark.CULPRIT, Mark.VICTIM, Mark.BLOCKED);
     assertThat(graph.cycle())
         .extracting(vertex -> graph.vertices().get(vertex).mark())

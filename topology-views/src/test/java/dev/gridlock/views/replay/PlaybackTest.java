@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 class PlaybackTest {
   @Property(tries = 40, seed = "1")
-  void stepsRespectEachRanksOrderAndEachMeeting(
+  void stepsRespectEachRanksOrderAndEachMatch(
       @ForAll @IntRange(min = 1, max = 6) int rows,
       @ForAll @IntRange(min = 1, max = 6) int columns,
       @ForAll boolean repaired) {
@@ -39,10 +39,10 @@ class PlaybackTest {
         assertThat(steps.end(slot)).isGreaterThan(steps.start(slot));
         assertThat(slot == lanes.first(rank) || steps.start(slot) >= steps.start(slot - 1))
             .isTrue();
-        int meeting = playback.matching().meetingOf(lanes.call(slot));
-        if (meeting != Matching.NONE && steps.end(slot) != Clock.NEVER) {
+        int match = playback.matching().matchOf(lanes.call(slot));
+        if (match != Matching.NONE && steps.end(slot) != Clock.NEVER) {
           assertThat(steps.end(slot))
-              .isEqualTo(steps.end(lanes.slot(playback.matching().first(meeting))));
+              .isEqualTo(steps.end(lanes.slot(playback.matching().first(match))));
         }
       }
     }
@@ -56,14 +56,15 @@ class PlaybackTest {
       for (int step = 0; step < playback.lastStep(); step++) {
         Moment moment = playback.at(step);
         for (Wait wait : moment.waits()) {
-          for (int call : playback.matching().calls(wait.meeting())) {
+          for (int call : playback.matching().calls(wait.match())) {
             assertThat(wait.waiting().contains(calls.rank(call)))
                 .isEqualTo(moment.hasBeenMade(call));
             assertThat(wait.late().contains(calls.rank(call))).isEqualTo(!moment.hasBeenMade(call));
           }
         }
-        assertThat(Place.ranksOf(moment.places())).isEqualTo(RankList.range(0, playback.ranks()));
-        for (Place place : moment.places()) {
+        assertThat(RankPosition.ranksOf(moment.places()))
+            .isEqualTo(RankList.range(0, playback.ranks()));
+        for (RankPosition place : moment.places()) {
           assertThat(place.ranks().stream().mapToObj(moment::activity))
               .containsOnly(place.activity());
           assertThat(moment.marks(place.ranks())).containsExactly(place.mark());

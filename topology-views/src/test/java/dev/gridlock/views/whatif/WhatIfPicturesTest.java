@@ -38,10 +38,10 @@ class WhatIfPicturesTest {
         Scenario.load(Path.of(System.getProperty("gridlock.root"), "samples", name + ".grid")));
   }
 
-  private static Survey survey(Setup setup, Survey.Across across) {
-    Survey survey = new Survey(setup, Cluster.GENERIC, across);
-    survey.run(_ -> {});
-    return survey;
+  private static SweepGrid sweepGrid(Setup setup, SweepGrid.Across across) {
+    SweepGrid sweepGrid = new SweepGrid(setup, Cluster.GENERIC, across);
+    sweepGrid.run(_ -> {});
+    return sweepGrid;
   }
 
   /// No text covers another, and none leaves the picture unless it scrolls.
@@ -72,64 +72,67 @@ class WhatIfPicturesTest {
   @Test
   void theMapMarksTheHangAndRecommendsAGridThatFinishes() {
     Setup setup = sample("cudecomp");
-    Survey survey = survey(setup, Survey.Across.GPUS_PER_NODE);
-    HeatMapPicture map = new HeatMapPicture(FRAME, survey, setup.layout(), null);
+    SweepGrid sweepGrid = sweepGrid(setup, SweepGrid.Across.GPUS_PER_NODE);
+    HeatMapPicture map = new HeatMapPicture(FRAME, sweepGrid, setup.layout(), null);
     Recording drawn = Recording.of(map);
     assertThat(drawn.words().getFirst()).startsWith("On 3 nodes of 4 GPUs: use 3x4.");
     assertThat(drawn.words()).anyMatch(text -> text.startsWith("Times are estimates"));
     assertThat(drawn.under("hangs").target()).isEqualTo(new Open(setup.layout()));
-    assertThat(survey.at((Cursor) map.neighbour(0, -1))).isEqualTo(Layout.of(Grid.of(3, 4), 4));
-    assertThat(survey.bestBeside(setup.layout())).contains(Layout.of(Grid.of(3, 4), 4));
+    assertThat(sweepGrid.at((Cursor) map.neighbour(0, -1))).isEqualTo(Layout.of(Grid.of(3, 4), 4));
+    assertThat(sweepGrid.bestBeside(setup.layout())).contains(Layout.of(Grid.of(3, 4), 4));
   }
 
   @Test
   void acrossNodeCountsEveryGridHasItsOwnCell() {
-    Survey survey = survey(sample("cudecomp"), Survey.Across.NODES);
-    assertThat(survey.columns()).extracting(Survey.Column::nodes).containsExactly(1, 2, 3, 6, 12);
+    SweepGrid sweepGrid = sweepGrid(sample("cudecomp"), SweepGrid.Across.NODES);
+    assertThat(sweepGrid.columns())
+        .extracting(SweepGrid.Column::nodes)
+        .containsExactly(1, 2, 3, 6, 12);
     List<Layout> all =
-        survey.columns().stream()
+        sweepGrid.columns().stream()
             .flatMap(column -> Grid.planes(column.ranks()).stream())
             .map(grid -> Layout.of(grid, 4))
             .toList();
     assertThat(all)
-        .hasSize(survey.done())
-        .allMatch(layout -> layout.equals(survey.at(survey.find(layout))));
+        .hasSize(sweepGrid.done())
+        .allMatch(layout -> layout.equals(sweepGrid.at(sweepGrid.find(layout))));
   }
 
   @Test
   void aLayoutThatTheScenarioRefusesCostsTheOthersNothing() {
     Setup setup =
         sample("pencils").withFaults(List.of(Fault.parse("skip:rank=10,op=barrier,nth=1")));
-    Survey survey = survey(setup, Survey.Across.NODES);
-    assertThat(survey.done()).isEqualTo(survey.size());
-    assertThat(survey.refusal(Layout.of(Grid.of(2, 2), 4))).contains("a rank that the job lacks");
-    assertThat(survey.outcome(setup.layout())).isNotNull();
+    SweepGrid sweepGrid = sweepGrid(setup, SweepGrid.Across.NODES);
+    assertThat(sweepGrid.done()).isEqualTo(sweepGrid.size());
+    assertThat(sweepGrid.refusal(Layout.of(Grid.of(2, 2), 4)))
+        .contains("a rank that the job lacks");
+    assertThat(sweepGrid.outcome(setup.layout())).isNotNull();
   }
 
   @Test
   void aCancelledSurveyRecommendsNothingAndCanGoOn() {
     Setup setup = sample("cudecomp");
-    Survey survey = new Survey(setup, Cluster.GENERIC, Survey.Across.GPUS_PER_NODE);
+    SweepGrid sweepGrid = new SweepGrid(setup, Cluster.GENERIC, SweepGrid.Across.GPUS_PER_NODE);
     assertThatThrownBy(
             () ->
-                survey.run(
+                sweepGrid.run(
                     _ -> {
                       throw new CancellationException();
                     }))
         .isInstanceOf(CancellationException.class);
     assertThat(
-            Recording.of(new HeatMapPicture(FRAME, survey, setup.layout(), null))
+            Recording.of(new HeatMapPicture(FRAME, sweepGrid, setup.layout(), null))
                 .words()
                 .getFirst())
         .contains("not all grids have been tried");
-    survey.run(_ -> {});
-    assertThat(survey.done()).isEqualTo(24);
+    sweepGrid.run(_ -> {});
+    assertThat(sweepGrid.done()).isEqualTo(24);
   }
 
   @Test
   void tooManyMeshesAreRefusedBeforeAnyIsMade() {
     Setup setup = sample("ring").on(Layout.of(Grid.parse("a=4,b=4,c=4,d=4,e=4,f=4,g=4,h=4"), 8));
-    assertThatThrownBy(() -> new Survey(setup, Cluster.GENERIC, Survey.Across.NODES))
+    assertThatThrownBy(() -> new SweepGrid(setup, Cluster.GENERIC, SweepGrid.Across.NODES))
         .hasMessageContaining("more than 5,000 grids");
   }
 
@@ -138,8 +141,8 @@ class WhatIfPicturesTest {
     Setup setup = sample("cudecomp");
     Layout other = Layout.of(Grid.of(3, 4), 4);
     TimeModel model = TimeModel.of(Cluster.GENERIC);
-    Contender hung = Contender.of(setup, model);
-    Contender fine = Contender.of(setup.on(other), model);
+    ComparedLayout hung = ComparedLayout.of(setup, model);
+    ComparedLayout fine = ComparedLayout.of(setup.on(other), model);
     Recording drawn = Recording.of(new VersusPicture(FRAME, model, hung, fine));
     assertThat(drawn.words())
         .contains("hangs, ranks 3 and 8 at fault")
@@ -182,14 +185,15 @@ class WhatIfPicturesTest {
   @Test
   void textsStayApartAndInside() {
     Setup setup = sample("pencils");
-    List<Survey> surveys =
-        Stream.of(Survey.Across.values()).map(across -> survey(setup, across)).toList();
+    List<SweepGrid> surveys =
+        Stream.of(SweepGrid.Across.values()).map(across -> sweepGrid(setup, across)).toList();
     List<Flows> jobs =
         Stream.of("4x3", "30x35").map(grid -> new Flows(Samples.on("pencils", grid))).toList();
     assertThat(jobs.getLast().ranksPerCell).isEqualTo(4);
     for (Frame frame : FRAMES) {
       surveys.forEach(
-          survey -> assertTidy(frame, new HeatMapPicture(frame, survey, setup.layout(), null)));
+          sweepGrid ->
+              assertTidy(frame, new HeatMapPicture(frame, sweepGrid, setup.layout(), null)));
       jobs.forEach(flows -> assertTidy(frame, TrafficPicture.of(frame, flows, new Cursor(1, 2))));
       Cluster.PRESETS.forEach(
           cluster -> assertTidy(frame, new LinksPicture(frame, cluster, new Cursor(0, 0))));

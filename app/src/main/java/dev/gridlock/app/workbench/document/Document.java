@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 /// with its latest result.
 public final class Document {
   private final List<Path> sources;
-  private final Job job = new Job();
+  private final BackgroundTask job = new BackgroundTask();
   private final ObjectProperty<Script> script = new SimpleObjectProperty<>();
-  private final ObjectProperty<Standpoint> standpoint = new SimpleObjectProperty<>();
+  private final ObjectProperty<ViewState> viewState = new SimpleObjectProperty<>();
   private final ObjectProperty<Problem> problem = new SimpleObjectProperty<>();
   private final ObjectProperty<ComparisonPicture.Side> baseline = new SimpleObjectProperty<>();
   private final ObjectProperty<HostCheck> hosts = new SimpleObjectProperty<>();
@@ -63,7 +63,7 @@ public final class Document {
     return title;
   }
 
-  public Job job() {
+  public BackgroundTask job() {
     return job;
   }
 
@@ -73,8 +73,8 @@ public final class Document {
   }
 
   /// Null until the first result.
-  public ObservableValue<Standpoint> standpoint() {
-    return standpoint;
+  public ObservableValue<ViewState> viewState() {
+    return viewState;
   }
 
   /// Null until the first result.
@@ -150,9 +150,9 @@ public final class Document {
   }
 
   void pick(Target target) {
-    Standpoint here = standpoint.get();
+    ViewState here = viewState.get();
     if (here != null) {
-      standpoint.set(here.with(target));
+      viewState.set(here.with(target));
     }
   }
 
@@ -160,7 +160,7 @@ public final class Document {
     problem.set(null);
     job.start(
         "Reading " + nameOf(sources),
-        progress -> Reading.of(sources, overrides, progress),
+        progress -> OpenedContent.of(sources, overrides, progress),
         reading -> {
           HostCheck checked = reading.hosts();
           hosts.set(checked);
@@ -193,7 +193,7 @@ public final class Document {
 
   /// Whoever has stepped back is looking at something, so the news waits until they return.
   private boolean catchUp(Playback latest) {
-    Standpoint here = standpoint.get();
+    ViewState here = viewState.get();
     if (here != null && here.moment().step() < here.playback().lastStep()) {
       return false;
     }
@@ -235,7 +235,7 @@ public final class Document {
     if (baseline.get() == null) {
       baseline.set(new ComparisonPicture.Side("As opened", playback));
     }
-    standpoint.set(Standpoint.atEndOf(playback));
+    viewState.set(ViewState.atEndOf(playback));
     report.set(playback.report());
     problem.set(null);
   }

@@ -2,7 +2,7 @@ package dev.gridlock.app.workbench.document;
 
 import dev.gridlock.diagnostics.Diagnosis;
 import dev.gridlock.diagnostics.Progress;
-import dev.gridlock.diagnostics.tape.Tapes;
+import dev.gridlock.diagnostics.capture.CaptureFolder;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.views.replay.Playback;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ final class Follower {
             .start(
                 () -> {
                   try {
-                    if (Tapes.isCapture(folder)) {
+                    if (CaptureFolder.isCapture(folder)) {
                       follow(folder, onNews, onLife);
                     }
                   } catch (InterruptedException | CancellationException _) {
@@ -46,17 +46,17 @@ final class Follower {
   private static void follow(Path folder, Predicate<Playback> onNews, Consumer<Boolean> onLife)
       throws InterruptedException {
     AtomicBoolean behind = new AtomicBoolean();
-    long life = Tapes.pulse(folder).life();
+    long life = CaptureFolder.pulse(folder).life();
     while (true) {
       Thread.sleep(PAUSE);
       long before = life;
-      life = Tapes.pulse(folder).life();
+      life = CaptureFolder.pulse(folder).life();
       boolean live = life != before;
       Platform.runLater(() -> onLife.accept(live));
       if (behind.getAndSet(false) || live) {
         long start = System.nanoTime();
         try {
-          Playback latest = Reading.playback(Diagnosis.read(List.of(folder), Progress.NONE));
+          Playback latest = OpenedContent.playback(Diagnosis.read(List.of(folder), Progress.NONE));
           Platform.runLater(() -> behind.set(!onNews.test(latest)));
         } catch (InputException _) {
           // The folder has gone, or is being emptied. What was last read stays on screen.

@@ -21,7 +21,7 @@ public final class Player {
 
   private static final double SLOWEST_STEP_SECONDS = 0.45;
 
-  private final Desk desk;
+  private final Workspace workspace;
   private final BooleanProperty playing = new SimpleBooleanProperty();
   private final AnimationTimer timer =
       new AnimationTimer() {
@@ -34,10 +34,10 @@ public final class Player {
   private long previousTick;
   private double owed;
 
-  public Player(Desk desk) {
-    this.desk = desk;
-    desk.playback().subscribe(this::pause);
-    desk.script().flatMap(Script::breakpoints).subscribe(this::findStops);
+  public Player(Workspace workspace) {
+    this.workspace = workspace;
+    workspace.playback().subscribe(this::pause);
+    workspace.script().flatMap(Script::breakpoints).subscribe(this::findStops);
   }
 
   public ObservableValue<Boolean> playing() {
@@ -46,14 +46,14 @@ public final class Player {
 
   /// Plays to the next breakpoint or to the end. At the end, it starts again.
   public void playOrPause() {
-    Standpoint here = desk.standpoint().getValue();
+    ViewState here = workspace.viewState().getValue();
     if (here == null || playing.get()) {
       pause();
       return;
     }
     findStops();
     if (here.moment().isEnd()) {
-      desk.pick(new Seek(0));
+      workspace.pick(new Seek(0));
       if (stops.get(0)) {
         return;
       }
@@ -71,7 +71,7 @@ public final class Player {
 
   public void seek(int step) {
     pause();
-    desk.pick(new Seek(step));
+    workspace.pick(new Seek(step));
   }
 
   public void step(int steps) {
@@ -98,7 +98,7 @@ public final class Player {
             int call =
                 divergence.otherCall() == Calls.NONE ? divergence.call() : divergence.otherCall();
             Trace trace = here.playback().trace();
-            desk.pick(
+            workspace.pick(
                 Selection.ofCall(trace, call)
                     .on(Selection.ofCall(trace, divergence.call()).communicator()));
           }
@@ -117,7 +117,7 @@ public final class Player {
             int limit = stop < 0 ? last : stop;
             int step = Math.min(limit, here.moment().step() + (int) owed);
             owed %= 1;
-            desk.pick(new Seek(step));
+            workspace.pick(new Seek(step));
             if (step == limit) {
               pause();
             }
@@ -126,13 +126,13 @@ public final class Player {
   }
 
   private void findStops() {
-    Script script = desk.script().getValue();
+    Script script = workspace.script().getValue();
     Set<Integer> lines = script == null ? Set.of() : script.breakpoints().get();
     at(here -> stops = Breakpoints.steps(here.playback(), lines));
   }
 
-  private void at(Consumer<Standpoint> action) {
-    Standpoint here = desk.standpoint().getValue();
+  private void at(Consumer<ViewState> action) {
+    ViewState here = workspace.viewState().getValue();
     if (here != null) {
       action.accept(here);
     }

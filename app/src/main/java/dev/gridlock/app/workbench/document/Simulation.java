@@ -49,16 +49,16 @@ public record Simulation(String file, String text, Overrides overrides) {
   Result predict() {
     Setup setup = setup();
     return new Result(
-        Reading.playback(Simulator.simulate(setup)), setup.scenario().parameters(), "");
+        OpenedContent.playback(Simulator.simulate(setup)), setup.scenario().parameters(), "");
   }
 
   /// The prediction only gives the progress bar its length, and the run something to agree with.
-  Result execute(Consumer<Job.Status> progress) {
+  Result execute(Consumer<BackgroundTask.Status> progress) {
     Setup setup = setup();
     Analysis predicted = Analysis.of(Simulator.simulate(setup));
     int calls = predicted.trace().calls().size();
     Run run = Runner.run(setup, RunOptions.DEFAULT, state -> progress.accept(status(state, calls)));
-    Playback observed = Reading.playback(run.trace());
+    Playback observed = OpenedContent.playback(run.trace());
     String account =
         "Ran on the "
             + run.backend()
@@ -76,7 +76,7 @@ public record Simulation(String file, String text, Overrides overrides) {
     return new Result(observed, setup.scenario().parameters(), account);
   }
 
-  private static Job.Status status(Progress state, int calls) {
+  private static BackgroundTask.Status status(Progress state, int calls) {
     String text =
         state.backend()
             + ": "
@@ -85,7 +85,7 @@ public record Simulation(String file, String text, Overrides overrides) {
             + Words.count(state.waiting().size(), "rank")
             + " waiting";
     long quiet = state.quiet().toMillis();
-    return new Job.Status(
+    return new BackgroundTask.Status(
         quiet < 200
             ? text
             : text + ", no progress for " + Labels.duration(state.quiet().toNanos(), 100_000_000),

@@ -1,8 +1,8 @@
 package dev.gridlock.app.workbench.editor;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Document;
 import dev.gridlock.app.workbench.document.Script;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.simulator.trace.Location;
 import java.util.HashMap;
@@ -13,25 +13,27 @@ import javafx.scene.layout.StackPane;
 
 /// The editor of the active document. Each document keeps its own, with its caret and its undo.
 public final class EditorPane extends StackPane {
-  private final Desk desk;
+  private final Workspace workspace;
   private final Map<Script, ScenarioEditor> editors = new HashMap<>();
   private final Node hint =
       Controls.hint(
           "This is a real job",
           "It has no scenario. The Evidence pane shows the files that it left behind.");
 
-  public EditorPane(Desk desk) {
-    this.desk = desk;
+  public EditorPane(Workspace workspace) {
+    this.workspace = workspace;
     setMinSize(0, 0);
-    Controls.follow(this, this::update, desk.script(), desk.standpoint(), desk.problem());
-    desk.documents()
+    Controls.follow(
+        this, this::update, workspace.script(), workspace.viewState(), workspace.problem());
+    workspace
+        .documents()
         .subscribe(
             () ->
                 editors
                     .keySet()
                     .removeIf(
                         script ->
-                            desk.documents().stream()
+                            workspace.documents().stream()
                                 .noneMatch(open -> script.equals(open.script().getValue()))));
   }
 
@@ -54,28 +56,29 @@ public final class EditorPane extends StackPane {
 
   /// On the caret's line.
   public void toggleBreakpoint() {
-    Script script = desk.script().getValue();
+    Script script = workspace.script().getValue();
     if (script != null) {
       editor().ifPresent(editor -> script.toggleBreakpoint(editor.caretLine()));
     }
   }
 
   private void update() {
-    Document document = desk.active().get();
+    Document document = workspace.active().get();
     ScenarioEditor editor = editor().orElse(null);
     Node content = editor == null ? hint : editor;
     if (!getChildren().contains(content)) {
       getChildren().setAll(content);
     }
     if (editor != null && document != null) {
-      editor.show(document.standpoint().getValue(), document.problem().getValue());
+      editor.show(document.viewState().getValue(), document.problem().getValue());
     }
   }
 
   private Optional<ScenarioEditor> editor() {
-    return Optional.ofNullable(desk.active().get())
+    return Optional.ofNullable(workspace.active().get())
         .map(document -> document.script().getValue())
         .map(
-            script -> editors.computeIfAbsent(script, _ -> new ScenarioEditor(script, desk::pick)));
+            script ->
+                editors.computeIfAbsent(script, _ -> new ScenarioEditor(script, workspace::pick)));
   }
 }

@@ -7,7 +7,7 @@ import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.replay.Mark;
-import dev.gridlock.views.replay.Place;
+import dev.gridlock.views.replay.RankPosition;
 import dev.gridlock.views.replay.Selection;
 import java.util.List;
 import java.util.Objects;
@@ -70,7 +70,7 @@ final class Gutter extends Region {
     marks = next;
     Mark mark = next.tint();
     Controls.restyle(tint, "tint", mark == null ? "none" : Words.label(mark));
-    List<Place> places = places();
+    List<RankPosition> places = places();
     int count = places.size();
     while (chips.getChildren().size() < count) {
       chips.getChildren().add(chip(chips.getChildren().size()));
@@ -111,17 +111,17 @@ final class Gutter extends Region {
   }
 
   /// One chip for the callers, and two at most for those that stand here: the last takes the rest.
-  private List<Place> places() {
-    List<Place> all = all();
+  private List<RankPosition> places() {
+    List<RankPosition> all = all();
     int last = marks.standing().isEmpty() ? 0 : 1;
     if (all.size() <= last + 1) {
       return all;
     }
 
-    Place rest = all.get(last);
-    Place merged =
-        new Place(
-            Place.ranksOf(all.subList(last, all.size())),
+    RankPosition rest = all.get(last);
+    RankPosition merged =
+        new RankPosition(
+            RankPosition.ranksOf(all.subList(last, all.size())),
             all.getLast().mark(),
             rest.state(),
             rest.call(),
@@ -130,7 +130,7 @@ final class Gutter extends Region {
     return last == 0 ? List.of(merged) : List.of(all.getFirst(), merged);
   }
 
-  private List<Place> all() {
+  private List<RankPosition> all() {
     return marks.standing().isEmpty() ? marks.calling() : marks.standing();
   }
 
@@ -145,7 +145,7 @@ final class Gutter extends Region {
     return chip;
   }
 
-  private void fill(Label chip, Place place, int length) {
+  private void fill(Label chip, RankPosition place, int length) {
     String runs = place.ranks().brief();
     chip.setText(runs.length() <= length ? runs : "×" + count(place.ranks().size(), length));
     Controls.restyle(
@@ -158,7 +158,7 @@ final class Gutter extends Region {
         : ranks < 1_000_000 ? Math.round(ranks / 1000.0) + "k" : ranks / 1_000_000 + "M";
   }
 
-  private static String describe(List<Place> places) {
+  private static String describe(List<RankPosition> places) {
     return places.stream()
         .map(
             place ->

@@ -3,11 +3,11 @@ package dev.gridlock.app.workbench.editor;
 import dev.gridlock.app.workbench.document.Problem;
 import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Location;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Moment;
-import dev.gridlock.views.replay.Place;
+import dev.gridlock.views.replay.RankPosition;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 /// @param standing the ranks whose call is made on this line
 /// @param calling the ranks that are inside a function which this line called
 /// @param remark an error, or what a finding says about the line
-record LineMarks(List<Place> standing, List<Place> calling, @Nullable Citation remark) {
+record LineMarks(
+    List<RankPosition> standing, List<RankPosition> calling, @Nullable Citation remark) {
   static final LineMarks NONE = new LineMarks(List.of(), List.of(), null);
 
   /// By line number. An error hides the rest, whose lines may have moved since.
@@ -35,9 +36,9 @@ record LineMarks(List<Place> standing, List<Place> calling, @Nullable Citation r
     if (moment == null) {
       return lines;
     }
-    for (Place place :
-        moment.places().stream().sorted(Comparator.comparing(Place::mark)).toList()) {
-      List<Site> frames = place.site() == null ? List.of() : place.site().frames();
+    for (RankPosition place :
+        moment.places().stream().sorted(Comparator.comparing(RankPosition::mark)).toList()) {
+      List<CallSite> frames = place.site() == null ? List.of() : place.site().frames();
       for (int depth = 0; depth < frames.size(); depth++) {
         int line = frames.get(depth).location().line();
         lines.put(line, lines.getOrDefault(line, NONE).with(place, depth == 0));
@@ -60,8 +61,8 @@ record LineMarks(List<Place> standing, List<Place> calling, @Nullable Citation r
     return remark != null ? Mark.CULPRIT : standing.isEmpty() ? null : standing.getFirst().mark();
   }
 
-  private LineMarks with(Place place, boolean innermost) {
-    List<Place> longer =
+  private LineMarks with(RankPosition place, boolean innermost) {
+    List<RankPosition> longer =
         Stream.concat((innermost ? standing : calling).stream(), Stream.of(place)).toList();
     return new LineMarks(innermost ? longer : standing, innermost ? calling : longer, remark);
   }

@@ -2,10 +2,10 @@ package dev.gridlock.app.workbench.editor;
 
 import dev.gridlock.app.workbench.document.Problem;
 import dev.gridlock.app.workbench.document.Script;
-import dev.gridlock.app.workbench.document.Standpoint;
+import dev.gridlock.app.workbench.document.ViewState;
 import dev.gridlock.simulator.report.Citation;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Location;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.replay.Breakpoints;
 import dev.gridlock.views.replay.Playback;
@@ -82,7 +82,7 @@ final class ScenarioEditor extends StackPane {
   }
 
   /// Scrolls to a new finding, or to the selected rank's line, unless the user is typing.
-  void show(@Nullable Standpoint here, @Nullable Problem problem) {
+  void show(@Nullable ViewState here, @Nullable Problem problem) {
     Map<Integer, LineMarks> before = marks;
     marks = LineMarks.of(here == null ? null : here.moment(), problem);
     boolean fresh = here != null && !here.playback().equals(shown);
@@ -93,7 +93,7 @@ final class ScenarioEditor extends StackPane {
       restyleAll();
     }
     refreshGutters();
-    Site site = here == null ? null : here.moment().site(Math.max(0, here.selection().rank()));
+    CallSite site = here == null ? null : here.moment().site(Math.max(0, here.selection().rank()));
     int line = site == null ? 0 : site.location().line();
     List<Location> remarks = remarks(marks);
     if (!area.isFocused() || shown == null) {

@@ -1,7 +1,7 @@
 package dev.gridlock.app.workbench.panes;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Document;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.views.picture.ComparisonPicture;
 import dev.gridlock.views.replay.Playback;
@@ -13,21 +13,21 @@ public final class Baselines {
   private Baselines() {}
 
   /// The trace as it is now, to be compared with what it becomes, and every other open document.
-  public static List<Command> choices(Desk desk) {
-    return desk.documents().stream()
+  public static List<Command> choices(Workspace workspace) {
+    return workspace.documents().stream()
         .flatMap(
             document ->
-                Stream.ofNullable(document.standpoint().getValue())
-                    .map(here -> choice(desk, document, here.playback())))
+                Stream.ofNullable(document.viewState().getValue())
+                    .map(here -> choice(workspace, document, here.playback())))
         .toList();
   }
 
-  private static Command choice(Desk desk, Document document, Playback playback) {
-    boolean same = document.equals(desk.active().get());
+  private static Command choice(Workspace workspace, Document document, Playback playback) {
+    boolean same = document.equals(workspace.active().get());
     var side = new ComparisonPicture.Side(same ? "Before" : document.title().getValue(), playback);
     return Command.of(
         same ? "This trace as it is now" : side.name(),
         "",
-        () -> desk.withActive(active -> active.baseline().set(side)));
+        () -> workspace.withActive(active -> active.baseline().set(side)));
   }
 }

@@ -2,9 +2,9 @@ package dev.gridlock.app.workbench.panes;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gridlock.app.workbench.document.Desk;
+import dev.gridlock.app.workbench.document.BackgroundTask;
 import dev.gridlock.app.workbench.document.Document;
-import dev.gridlock.app.workbench.document.Job;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.views.paint.Picture;
@@ -23,16 +23,16 @@ import org.jspecify.annotations.Nullable;
 import org.tinylog.Logger;
 
 /// The active trace against a baseline: at first the scenario as it was opened.
-final class ComparePane extends PicturePane implements Job.Owner {
-  private final Desk desk;
-  private final Job job = new Job();
+final class ComparePane extends PicturePane implements BackgroundTask.Owner {
+  private final Workspace workspace;
+  private final BackgroundTask job = new BackgroundTask();
   private ComparisonPicture.@Nullable Side before;
   private @Nullable Playback after;
   private @Nullable Difference difference;
 
-  ComparePane(Desk desk, ObservableValue<Theme> theme) {
-    super(desk, theme);
-    this.desk = desk;
+  ComparePane(Workspace workspace, ObservableValue<Theme> theme) {
+    super(workspace, theme);
+    this.workspace = workspace;
     MenuButton choices = new MenuButton("Compare with");
     choices.setId("compare-with");
     choices.getItems().add(new MenuItem());
@@ -40,12 +40,12 @@ final class ComparePane extends PicturePane implements Job.Owner {
         _ ->
             choices
                 .getItems()
-                .setAll(Baselines.choices(desk).stream().map(Command::menuItem).toList()));
+                .setAll(Baselines.choices(workspace).stream().map(Command::menuItem).toList()));
     Button jump = Controls.button("Go to the difference", this::jump);
     setTop(Controls.row("pane-bar", choices, jump));
     job.status().subscribe(_ -> jump.setDisable(difference == null));
     Controls.follow(
-        this, this::compare, desk.playback(), desk.active().flatMap(Document::baseline));
+        this, this::compare, workspace.playback(), workspace.active().flatMap(Document::baseline));
   }
 
   @Override
@@ -56,7 +56,7 @@ final class ComparePane extends PicturePane implements Job.Owner {
     if (before.playback().equals(after)) {
       return subject.hint(
           "Nothing to compare yet",
-          desk.script().getValue() == null
+          workspace.script().getValue() == null
               ? "Open another run of this job and choose it above, to see where the ranks first act differently."
               : "Change the scenario or its layout to see where the ranks first act differently, or open another trace and choose it above.");
     }
@@ -64,14 +64,14 @@ final class ComparePane extends PicturePane implements Job.Owner {
         subject,
         before,
         new ComparisonPicture.Side(
-            requireNonNull(desk.active().get()).title().getValue() + " now", after),
+            requireNonNull(workspace.active().get()).title().getValue() + " now", after),
         difference);
   }
 
   private void compare() {
-    Document document = desk.active().get();
+    Document document = workspace.active().get();
     ComparisonPicture.Side baseline = document == null ? null : document.baseline().get();
-    Playback now = desk.playback().getValue();
+    Playback now = workspace.playback().getValue();
     before = baseline;
     after = now;
     difference = null;
@@ -95,8 +95,8 @@ final class ComparePane extends PicturePane implements Job.Owner {
 
   private void jump() {
     if (difference != null && after != null) {
-      desk.pick(new Seek(difference.step()));
-      desk.pick(after.at(difference.step()).select(difference.rank()));
+      workspace.pick(new Seek(difference.step()));
+      workspace.pick(after.at(difference.step()).select(difference.rank()));
     }
   }
 }

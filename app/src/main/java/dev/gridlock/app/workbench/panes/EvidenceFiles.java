@@ -3,15 +3,15 @@ package dev.gridlock.app.workbench.panes;
 import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.diagnostics.Diagnosis;
-import dev.gridlock.diagnostics.evidence.Sign;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Citation;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Origin;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Trace;
 import dev.gridlock.views.picture.Labels;
 import dev.gridlock.views.replay.Playback;
@@ -95,11 +95,12 @@ final class EvidenceFiles {
     }
   }
 
-  /// The calls that came from the file if it is a dump or a tape, which have no lines of their own.
+  /// The calls that came from the file if it is a dump or a capture file, which have no lines of
+  /// their own.
   private int[] entries(String file) {
     Trace trace = playback.trace();
     for (Observation seen : trace.observations()) {
-      if (seen.name().equals(Sign.PID.code())
+      if (seen.name().equals(FactType.PID.code())
           && seen.rank() >= 0
           && Location.of(file, 0).equals(seen.at())) {
         return IntStream.range(0, trace.callCount(seen.rank()))
@@ -131,7 +132,7 @@ final class EvidenceFiles {
 
   private String entry(int call) {
     Calls calls = playback.trace().calls();
-    Site site = calls.site(call);
+    CallSite site = calls.site(call);
     return String.format(
         "%-9s %s%s",
         Words.label(calls.state(call)),

@@ -3,8 +3,8 @@ package dev.gridlock.app.workbench.panes;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.gridlock.app.workbench.document.Desk;
-import dev.gridlock.app.workbench.document.Job;
+import dev.gridlock.app.workbench.document.BackgroundTask;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.app.workbench.ui.Rows;
 import dev.gridlock.simulator.Words;
@@ -30,12 +30,12 @@ import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /// A file that a job left behind, at the line that was cited.
-final class EvidencePane extends BorderPane implements Job.Owner {
+final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
   private static final int PAGE = 1000;
   private static final double ROW = 19;
 
-  private final Desk desk;
-  private final Job job = new Job();
+  private final Workspace workspace;
+  private final BackgroundTask job = new BackgroundTask();
   private final ComboBox<String> chooser = new ComboBox<>();
   private final TextField lineField = new TextField();
   private final Button earlier =
@@ -53,8 +53,8 @@ final class EvidencePane extends BorderPane implements Job.Owner {
   private Location cited = Location.of("", 0);
   private Excerpt excerpt = new Excerpt(1, List.of(), false);
 
-  EvidencePane(Desk desk) {
-    this.desk = desk;
+  EvidencePane(Workspace workspace) {
+    this.workspace = workspace;
     rows.setId("evidence");
     rows.getStyleClass().add("log");
     rows.setFixedCellSize(ROW);
@@ -76,7 +76,7 @@ final class EvidencePane extends BorderPane implements Job.Owner {
     lineField.setPrefColumnCount(6);
     lineField.setOnAction(_ -> goToTypedLine());
     setMinSize(0, 0);
-    Controls.follow(this, this::followDocument, desk.playback());
+    Controls.follow(this, this::followDocument, workspace.playback());
   }
 
   @Override
@@ -107,7 +107,7 @@ final class EvidencePane extends BorderPane implements Job.Owner {
   }
 
   private void followDocument() {
-    Playback now = desk.playback().getValue();
+    Playback now = workspace.playback().getValue();
     if (now != null && now.equals(playback)) {
       return;
     }

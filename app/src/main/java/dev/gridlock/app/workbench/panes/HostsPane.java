@@ -2,11 +2,11 @@ package dev.gridlock.app.workbench.panes;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.HostCheck;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.diagnostics.host.Host;
-import dev.gridlock.diagnostics.preflight.Facts;
+import dev.gridlock.diagnostics.preflight.HostComparison;
 import dev.gridlock.diagnostics.preflight.Prediction;
 import dev.gridlock.simulator.Words;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ final class HostsPane extends BorderPane {
   private static final int MAX_NAMED = 40;
   private static final PseudoClass CITED = PseudoClass.getPseudoClass("cited");
 
-  private final Desk desk;
+  private final Workspace workspace;
   private final List<Label> names = new ArrayList<>();
   private final GridPane grid = Controls.styled(new GridPane(), "hosts");
   private final ScrollPane scroll = Controls.styled(new ScrollPane(grid), "hosts-scroll");
@@ -45,8 +45,8 @@ final class HostsPane extends BorderPane {
   private final DoubleBinding left;
   private final DoubleBinding top;
 
-  HostsPane(Desk desk) {
-    this.desk = desk;
+  HostsPane(Workspace workspace) {
+    this.workspace = workspace;
     onlyMarked.setId("only-marked");
     scroll.setFitToWidth(true);
     left = offset(scroll.hvalueProperty(), grid.widthProperty(), Bounds::getWidth);
@@ -57,12 +57,15 @@ final class HostsPane extends BorderPane {
             Controls.rigid(onlyMarked),
             hidden,
             Controls.spring(),
-            Controls.rigid(cell("differs", Facts.Mark.ODD)),
-            Controls.rigid(cell("at fault", Facts.Mark.FAULT))));
+            Controls.rigid(cell("differs", HostComparison.Mark.ODD)),
+            Controls.rigid(cell("at fault", HostComparison.Mark.FAULT))));
     setCenter(scroll);
     setMinSize(0, 0);
     Controls.follow(
-        this, () -> show(desk.hosts().getValue()), desk.hosts(), onlyMarked.selectedProperty());
+        this,
+        () -> show(workspace.hosts().getValue()),
+        workspace.hosts(),
+        onlyMarked.selectedProperty());
   }
 
   @Override
@@ -72,7 +75,7 @@ final class HostsPane extends BorderPane {
 
   /// Scrolls to the column of the host that this file describes, and underlines its name.
   void reveal(String file) {
-    HostCheck check = desk.hosts().getValue();
+    HostCheck check = workspace.hosts().getValue();
     Set<String> described =
         check == null
             ? Set.of()
@@ -109,22 +112,22 @@ final class HostsPane extends BorderPane {
     if (check == null) {
       return;
     }
-    Facts facts = check.facts();
+    HostComparison facts = check.facts();
     hidden.setText(
         facts.hidden() == 0 ? "" : Words.count(facts.hidden(), "more host") + " not shown");
     grid.add(heading(Controls.label("", "host-name"), true, true), 0, 0);
     for (int column = 0; column < facts.columns().size(); column++) {
-      Facts.Column hosts = facts.columns().get(column);
+      HostComparison.Column hosts = facts.columns().get(column);
       Label name = Controls.label(hosts.title(), "host-name");
       names.add(name);
       name.setTooltip(new Tooltip(Words.some(hosts.hosts(), MAX_NAMED, "host")));
       grid.add(heading(name, false, true), column + 1, 0);
     }
-    List<Facts.Row> rows =
+    List<HostComparison.Row> rows =
         facts.rows().stream().filter(row -> !onlyMarked.isSelected() || row.isMarked()).toList();
-    Facts.Section section = null;
+    HostComparison.Section section = null;
     int line = 1;
-    for (Facts.Row row : rows) {
+    for (HostComparison.Row row : rows) {
       if (row.section() != section) {
         section = row.section();
         grid.add(
@@ -137,10 +140,10 @@ final class HostsPane extends BorderPane {
     }
   }
 
-  private void add(Facts.Row row, int line) {
+  private void add(HostComparison.Row row, int line) {
     grid.add(heading(Controls.label(row.label(), "host-fact"), true, false), 0, line);
     for (int column = 0; column < row.cells().size(); column++) {
-      Facts.Cell fact = row.cells().get(column);
+      HostComparison.Cell fact = row.cells().get(column);
       Label cell = Controls.styled(cell(fact.text(), fact.mark()), "host-cell");
       cell.setTooltip(new Tooltip(fact.text()));
       GridPane.setHgrow(cell, Priority.ALWAYS);
@@ -149,11 +152,12 @@ final class HostsPane extends BorderPane {
   }
 
   /// A mark has an icon as well as a colour.
-  private static Label cell(String text, Facts.Mark mark) {
+  private static Label cell(String text, HostComparison.Mark mark) {
     Label cell = Controls.label(text, "host-mark", Words.label(mark));
-    if (mark != Facts.Mark.USUAL) {
+    if (mark != HostComparison.Mark.USUAL) {
       cell.setGraphic(
-          new FontIcon(mark == Facts.Mark.FAULT ? Feather.ALERT_TRIANGLE : Feather.GIT_COMMIT));
+          new FontIcon(
+              mark == HostComparison.Mark.FAULT ? Feather.ALERT_TRIANGLE : Feather.GIT_COMMIT));
     }
     return cell;
   }

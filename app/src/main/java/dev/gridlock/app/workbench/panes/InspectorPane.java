@@ -1,9 +1,9 @@
 package dev.gridlock.app.workbench.panes;
 
-import dev.gridlock.app.workbench.document.Desk;
-import dev.gridlock.app.workbench.document.Job;
+import dev.gridlock.app.workbench.document.BackgroundTask;
 import dev.gridlock.app.workbench.document.Simulation;
-import dev.gridlock.app.workbench.document.Standpoint;
+import dev.gridlock.app.workbench.document.ViewState;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.app.workbench.ui.Rows;
 import dev.gridlock.app.workbench.ui.Segments;
@@ -27,8 +27,8 @@ import javafx.scene.layout.HBox;
 import org.jspecify.annotations.Nullable;
 
 /// The selected rank: its calls, variables, stack and settings.
-final class InspectorPane extends BorderPane implements Job.Owner {
-  private final Desk desk;
+final class InspectorPane extends BorderPane implements BackgroundTask.Owner {
+  private final Workspace workspace;
   private final Label title = Controls.label("", "strong");
   private final Segments<RankFacts.Page> page =
       new Segments<>(
@@ -45,12 +45,12 @@ final class InspectorPane extends BorderPane implements Job.Owner {
 
   private List<RankFacts.Fact> facts = List.of();
   private boolean picking;
-  private final Job job = new Job();
+  private final BackgroundTask job = new BackgroundTask();
   private @Nullable Playback variablesOf;
   private List<Observation> variables = List.of();
 
-  InspectorPane(Desk desk, Consumer<Location> onCite) {
-    this.desk = desk;
+  InspectorPane(Workspace workspace, Consumer<Location> onCite) {
+    this.workspace = workspace;
     rows =
         new Rows<>(
             () -> {
@@ -64,7 +64,7 @@ final class InspectorPane extends BorderPane implements Job.Owner {
     rows.setPlaceholder(whenEmpty);
     rows.getStyleClass().add("fitted");
     setMinSize(0, 0);
-    Controls.follow(this, this::update, desk.standpoint(), page.value());
+    Controls.follow(this, this::update, workspace.viewState(), page.value());
   }
 
   @Override
@@ -73,7 +73,7 @@ final class InspectorPane extends BorderPane implements Job.Owner {
   }
 
   private void update() {
-    Standpoint here = desk.standpoint().getValue();
+    ViewState here = workspace.viewState().getValue();
     int rank = here == null ? -1 : here.selection().rank();
     setTop(rank < 0 ? null : bar);
     setCenter(rank < 0 ? hint : rows);
@@ -131,11 +131,11 @@ final class InspectorPane extends BorderPane implements Job.Owner {
   }
 
   private void pick(RankFacts.Fact fact, Consumer<Location> onCite) {
-    Playback playback = desk.playback().getValue();
+    Playback playback = workspace.playback().getValue();
     if (playback != null && fact.call() != Calls.NONE && playback.end().hasBeenMade(fact.call())) {
       picking = true;
-      desk.pick(new Seek(playback.stepOf(fact.call())));
-      desk.pick(Selection.ofCall(playback.trace(), fact.call()));
+      workspace.pick(new Seek(playback.stepOf(fact.call())));
+      workspace.pick(Selection.ofCall(playback.trace(), fact.call()));
       picking = false;
     }
     Optional.ofNullable(fact.at()).ifPresent(onCite);

@@ -1,7 +1,7 @@
 package dev.gridlock.app.workbench.panes;
 
-import dev.gridlock.app.workbench.document.Desk;
-import dev.gridlock.app.workbench.document.Job;
+import dev.gridlock.app.workbench.document.BackgroundTask;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.editor.EditorPane;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.app.workbench.whatif.WhatIf;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Makes each pane when it is first needed, and leads from a citation to the pane that shows it.
 public final class Panes {
-  private final Desk desk;
+  private final Workspace workspace;
   private final ObservableValue<Theme> theme;
   private final Consumer<View> reveal;
   private final WhatIf whatIf;
@@ -29,11 +29,11 @@ public final class Panes {
   private @Nullable HostsPane hosts;
 
   /// `reveal` brings a pane to the front.
-  public Panes(Desk desk, ObservableValue<Theme> theme, Consumer<View> reveal) {
-    this.desk = desk;
+  public Panes(Workspace workspace, ObservableValue<Theme> theme, Consumer<View> reveal) {
+    this.workspace = workspace;
     this.theme = theme;
     this.reveal = reveal;
-    whatIf = new WhatIf(desk, theme, reveal);
+    whatIf = new WhatIf(workspace, theme, reveal);
   }
 
   public WhatIf whatIf() {
@@ -50,8 +50,8 @@ public final class Panes {
 
   /// What takes the place of the docked panes for descriptions of hosts.
   public Node hostsPage() {
-    hosts = new HostsPane(desk);
-    SplitPane page = new SplitPane(hosts, new ProblemsPane(desk, this::cite));
+    hosts = new HostsPane(workspace);
+    SplitPane page = new SplitPane(hosts, new ProblemsPane(workspace, this::cite));
     page.setDividerPositions(0.68);
     page.setId("hosts");
     return Controls.styled(page, "container-branch");
@@ -59,10 +59,10 @@ public final class Panes {
 
   /// Shows a line of the scenario or of the evidence, or a host.
   public void cite(Location at) {
-    if (desk.script().getValue() != null) {
+    if (workspace.script().getValue() != null) {
       reveal.accept(View.EDITOR);
       editor().goTo(at);
-    } else if (hosts != null && desk.hosts().getValue() != null) {
+    } else if (hosts != null && workspace.hosts().getValue() != null) {
       hosts.reveal(at.file());
     } else {
       reveal.accept(View.EVIDENCE);
@@ -73,26 +73,26 @@ public final class Panes {
   /// Whether a pane still waits for work of its own.
   public boolean isBusy() {
     return made.values().stream()
-        .anyMatch(pane -> pane instanceof Job.Owner owner && owner.isBusy());
+        .anyMatch(pane -> pane instanceof BackgroundTask.Owner owner && owner.isBusy());
   }
 
   private Node make(View view) {
     Node pane =
         switch (view) {
-          case EDITOR -> new EditorPane(desk);
-          case GRID -> new ProcessGridPane(desk, theme);
-          case NODES -> PicturePane.of(desk, theme, NodesPicture::of);
-          case TEAMS -> PicturePane.of(desk, theme, TeamSlotsPicture::of);
+          case EDITOR -> new EditorPane(workspace);
+          case GRID -> new ProcessGridPane(workspace, theme);
+          case NODES -> PicturePane.of(workspace, theme, NodesPicture::of);
+          case TEAMS -> PicturePane.of(workspace, theme, TeamSlotsPicture::of);
           case WAITS -> {
             var memory = new WaitGraphPicture.Memory();
-            yield PicturePane.of(desk, theme, subject -> WaitGraphPicture.of(subject, memory));
+            yield PicturePane.of(workspace, theme, subject -> WaitGraphPicture.of(subject, memory));
           }
-          case TIMELINE -> new TimelinePane(desk, theme);
-          case PROBLEMS -> new ProblemsPane(desk, this::cite);
-          case INSPECTOR -> new InspectorPane(desk, this::cite);
-          case STACKS -> new StacksPane(desk, this::cite);
-          case EVIDENCE -> new EvidencePane(desk);
-          case COMPARE -> new ComparePane(desk, theme);
+          case TIMELINE -> new TimelinePane(workspace, theme);
+          case PROBLEMS -> new ProblemsPane(workspace, this::cite);
+          case INSPECTOR -> new InspectorPane(workspace, this::cite);
+          case STACKS -> new StacksPane(workspace, this::cite);
+          case EVIDENCE -> new EvidencePane(workspace);
+          case COMPARE -> new ComparePane(workspace, theme);
           case WHAT_IF -> whatIf.heatMap();
           case VERSUS -> whatIf.versus();
           case TRAFFIC -> whatIf.traffic();

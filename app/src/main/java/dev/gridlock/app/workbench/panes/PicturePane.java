@@ -1,7 +1,7 @@
 package dev.gridlock.app.workbench.panes;
 
-import dev.gridlock.app.workbench.document.Desk;
-import dev.gridlock.app.workbench.document.Standpoint;
+import dev.gridlock.app.workbench.document.ViewState;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.views.fx.PictureView;
 import dev.gridlock.views.paint.Hint;
 import dev.gridlock.views.paint.Picture;
@@ -16,17 +16,17 @@ import org.jspecify.annotations.Nullable;
 public abstract class PicturePane extends BorderPane {
   private final PictureView view;
 
-  PicturePane(Desk desk, ObservableValue<Theme> theme) {
+  PicturePane(Workspace workspace, ObservableValue<Theme> theme) {
     view =
         new PictureView(
             (width, height) ->
-                picture(desk.standpoint().getValue(), theme.getValue(), width, height),
+                picture(workspace.viewState().getValue(), theme.getValue(), width, height),
             theme,
-            desk::pick);
+            workspace::pick);
     setCenter(view);
     setMinSize(0, 0);
-    desk.standpoint().addListener((_, _, _) -> view.refresh());
-    desk.active().addListener((_, _, _) -> view.fit());
+    workspace.viewState().addListener((_, _, _) -> view.refresh());
+    workspace.active().addListener((_, _, _) -> view.fit());
   }
 
   public final PictureView view() {
@@ -40,7 +40,7 @@ public abstract class PicturePane extends BorderPane {
 
   abstract Picture picture(Subject subject);
 
-  private Picture picture(@Nullable Standpoint here, Theme theme, double width, double height) {
+  private Picture picture(@Nullable ViewState here, Theme theme, double width, double height) {
     return here == null
         ? Hint.notYet(theme, width, height)
         : picture(new Subject(here.moment(), here.selection(), theme, width, height));
@@ -48,8 +48,8 @@ public abstract class PicturePane extends BorderPane {
 
   /// A pane with no options.
   static PicturePane of(
-      Desk desk, ObservableValue<Theme> theme, Function<Subject, Picture> source) {
-    return new PicturePane(desk, theme) {
+      Workspace workspace, ObservableValue<Theme> theme, Function<Subject, Picture> source) {
+    return new PicturePane(workspace, theme) {
       @Override
       Picture picture(Subject subject) {
         return source.apply(subject);

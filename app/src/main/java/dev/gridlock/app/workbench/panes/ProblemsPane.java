@@ -1,9 +1,9 @@
 package dev.gridlock.app.workbench.panes;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.HostCheck;
 import dev.gridlock.app.workbench.document.Problem;
-import dev.gridlock.app.workbench.document.Standpoint;
+import dev.gridlock.app.workbench.document.ViewState;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.app.workbench.ui.Phrase;
 import dev.gridlock.app.workbench.ui.Rows;
@@ -46,15 +46,15 @@ final class ProblemsPane extends StackPane {
 
   private final Rows<Row> rows;
 
-  ProblemsPane(Desk desk, Consumer<Location> onCite) {
+  ProblemsPane(Workspace workspace, Consumer<Location> onCite) {
     rows =
         new Rows<>(
             () -> new Line()::showing,
             true,
             row -> {
               if (row.selection() != null) {
-                desk.pick(new Seek(Integer.MAX_VALUE));
-                desk.pick(row.selection());
+                workspace.pick(new Seek(Integer.MAX_VALUE));
+                workspace.pick(row.selection());
               }
               Optional.ofNullable(row.at()).ifPresent(onCite);
             });
@@ -64,10 +64,14 @@ final class ProblemsPane extends StackPane {
     getChildren().add(rows);
     Controls.follow(
         this,
-        () -> show(desk.playback().getValue(), desk.hosts().getValue(), desk.problem().getValue()),
-        desk.hosts(),
-        desk.playback(),
-        desk.problem());
+        () ->
+            show(
+                workspace.playback().getValue(),
+                workspace.hosts().getValue(),
+                workspace.problem().getValue()),
+        workspace.hosts(),
+        workspace.playback(),
+        workspace.problem());
   }
 
   @Override
@@ -81,7 +85,7 @@ final class ProblemsPane extends StackPane {
     if (problem != null) {
       all.add(Row.plain("finding", Feather.X_OCTAGON, problem.message(), problem.at()));
     } else if (playback != null) {
-      describe(playback.report(), finding -> Standpoint.selection(playback, finding), all);
+      describe(playback.report(), finding -> ViewState.selection(playback, finding), all);
     } else if (hosts != null) {
       describe(hosts.preflight().report(), _ -> null, all);
     }

@@ -1,6 +1,6 @@
 package dev.gridlock.app.workbench.panes;
 
-import dev.gridlock.app.workbench.document.Desk;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.simulator.layout.Mesh;
 import dev.gridlock.views.paint.Picture;
@@ -28,13 +28,13 @@ final class ProcessGridPane extends PicturePane {
           across);
   private List<String> names = List.of();
 
-  ProcessGridPane(Desk desk, ObservableValue<Theme> theme) {
-    super(desk, theme);
+  ProcessGridPane(Workspace workspace, ObservableValue<Theme> theme) {
+    super(workspace, theme);
     down.setId("axis-down");
     across.setId("axis-across");
     swapOnClash(down, across);
     swapOnClash(across, down);
-    Controls.follow(this, () -> offer(desk.playback().getValue()), desk.playback());
+    Controls.follow(this, () -> offer(workspace.playback().getValue()), workspace.playback());
   }
 
   @Override

@@ -3,11 +3,11 @@ package dev.gridlock.app.workbench.panes;
 import dev.gridlock.app.workbench.document.Simulation;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.layout.Mesh;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Origin;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.simulator.trace.Trace;
 import dev.gridlock.views.picture.Labels;
 import dev.gridlock.views.replay.Divergence;
@@ -110,7 +110,7 @@ final class RankFacts {
     String style =
         call == moment.call(rank) ? "present" : moment.hasBeenMade(call) ? "past" : "future";
     String thread = Labels.thread(calls, call);
-    Site site = calls.site(call);
+    CallSite site = calls.site(call);
     Location record = calls.record(call);
     Location at = record == null && site != null ? site.location() : record;
     return new Fact(
@@ -161,7 +161,7 @@ final class RankFacts {
   }
 
   private List<Fact> stack() {
-    Site top =
+    CallSite top =
         observations(EnumSet.of(Observation.Kind.STACK))
             .filter(_ -> moment.isEnd())
             .flatMap(seen -> Stream.ofNullable(seen.stack()))

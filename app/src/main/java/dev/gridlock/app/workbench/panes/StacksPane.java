@@ -2,14 +2,14 @@ package dev.gridlock.app.workbench.panes;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gridlock.app.workbench.document.Desk;
-import dev.gridlock.app.workbench.document.Standpoint;
+import dev.gridlock.app.workbench.document.ViewState;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.app.workbench.ui.Rows;
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.RankList;
-import dev.gridlock.simulator.trace.Site;
 import dev.gridlock.views.picture.Labels;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Moment;
@@ -39,17 +39,17 @@ final class StacksPane extends StackPane {
   ///
   /// @param culprits those among its ranks, where they stand with others at a stack's tip
   private record Row(
-      Site frame, RankList ranks, int forks, boolean starts, Mark mark, RankList culprits) {}
+      CallSite frame, RankList ranks, int forks, boolean starts, Mark mark, RankList culprits) {}
 
   private final Rows<Row> rows;
 
-  StacksPane(Desk desk, Consumer<Location> onCite) {
+  StacksPane(Workspace workspace, Consumer<Location> onCite) {
     rows =
         new Rows<>(
             StacksPane::draw,
             false,
             row -> {
-              desk.pick(Selection.of(row.ranks()));
+              workspace.pick(Selection.of(row.ranks()));
               if (!row.frame().location().file().isEmpty()) {
                 onCite.accept(row.frame().location());
               }
@@ -62,7 +62,7 @@ final class StacksPane extends StackPane {
             "No stacks at this step",
             "Ranks in a call of a scenario have one. For a real job, add the output of py-spy, gdb or eu-stack."));
     getChildren().add(rows);
-    ObservableValue<Moment> moment = desk.standpoint().map(Standpoint::moment);
+    ObservableValue<Moment> moment = workspace.viewState().map(ViewState::moment);
     Controls.follow(this, () -> show(moment.getValue()), moment);
   }
 
@@ -121,7 +121,7 @@ final class StacksPane extends StackPane {
   }
 
   private static Region draw(Row row) {
-    Site frame = row.frame();
+    CallSite frame = row.frame();
     Label ranks =
         Controls.rigid(
             Controls.label(Labels.ranks(row.ranks(), 12), "chip", Words.label(row.mark())));

@@ -1,6 +1,6 @@
 package dev.gridlock.app.workbench.panes;
 
-import dev.gridlock.app.workbench.document.Desk;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Segments;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.views.paint.Picture;
@@ -21,8 +21,8 @@ final class TimelinePane extends PicturePane {
 
   private final TimelinePicture.Memory memory = new TimelinePicture.Memory();
 
-  TimelinePane(Desk desk, ObservableValue<Theme> theme) {
-    super(desk, theme);
+  TimelinePane(Workspace workspace, ObservableValue<Theme> theme) {
+    super(workspace, theme);
     StackPane.setAlignment(scale, Pos.BOTTOM_RIGHT);
     StackPane.setMargin(scale, new Insets(0, 8, 2, 0));
     scale.setMaxWidth(USE_PREF_SIZE);
@@ -30,7 +30,7 @@ final class TimelinePane extends PicturePane {
     setCenter(new StackPane(view(), scale));
     scale
         .visibleProperty()
-        .bind(desk.playback().map(playback -> playback.times() != null).orElse(false));
+        .bind(workspace.playback().map(playback -> playback.times() != null).orElse(false));
     scale
         .value()
         .subscribe(

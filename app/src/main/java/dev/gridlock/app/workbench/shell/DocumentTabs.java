@@ -2,8 +2,8 @@ package dev.gridlock.app.workbench.shell;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Document;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.simulator.Words;
 import java.nio.file.Path;
@@ -23,20 +23,20 @@ import org.kordamp.ikonli.feather.Feather;
 public final class DocumentTabs extends HBox {
   private static final PseudoClass ACTIVE = PseudoClass.getPseudoClass("active");
 
-  private final Desk desk;
+  private final Workspace workspace;
   private final Consumer<Document> onClose;
 
-  public DocumentTabs(Desk desk, Consumer<Document> onClose) {
-    this.desk = desk;
+  public DocumentTabs(Workspace workspace, Consumer<Document> onClose) {
+    this.workspace = workspace;
     this.onClose = onClose;
     getStyleClass().add("documents");
     setMinWidth(0);
-    desk.documents().subscribe(this::rebuild);
-    desk.active().subscribe(_ -> rebuild());
+    workspace.documents().subscribe(this::rebuild);
+    workspace.active().subscribe(_ -> rebuild());
   }
 
   private void rebuild() {
-    getChildren().setAll(desk.documents().stream().map(this::tab).toList());
+    getChildren().setAll(workspace.documents().stream().map(this::tab).toList());
   }
 
   private Node tab(Document document) {
@@ -54,7 +54,7 @@ public final class DocumentTabs extends HBox {
     Button close = Controls.iconButton(Feather.X, "Close", () -> onClose.accept(document));
     close.setFocusTraversable(false);
     tab.getChildren().setAll(light, name, close);
-    tab.pseudoClassStateChanged(ACTIVE, document.equals(desk.active().get()));
+    tab.pseudoClassStateChanged(ACTIVE, document.equals(workspace.active().get()));
     if (!document.paths().isEmpty()) {
       name.setTooltip(
           new Tooltip(document.paths().stream().map(Path::toString).collect(joining("\n"))));
@@ -64,7 +64,7 @@ public final class DocumentTabs extends HBox {
           if (event.getButton() == MouseButton.MIDDLE) {
             onClose.accept(document);
           } else {
-            desk.active().set(document);
+            workspace.active().set(document);
           }
         });
     return tab;

@@ -1,10 +1,10 @@
 package dev.gridlock.app.workbench.shell;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Document;
+import dev.gridlock.app.workbench.document.OpenedContent;
 import dev.gridlock.app.workbench.document.Overrides;
-import dev.gridlock.app.workbench.document.Reading;
 import dev.gridlock.app.workbench.document.Script;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.app.workbench.ui.Overlay;
 import dev.gridlock.views.replay.Playback;
@@ -21,16 +21,16 @@ import org.jspecify.annotations.Nullable;
 
 /// Opening, saving and closing. Unsaved edits are never dropped without asking.
 public final class FileCommands {
-  private final Desk desk;
+  private final Workspace workspace;
   private final Overlay overlay;
 
-  public FileCommands(Desk desk, Overlay overlay) {
-    this.desk = desk;
+  public FileCommands(Workspace workspace, Overlay overlay) {
+    this.workspace = workspace;
     this.overlay = overlay;
   }
 
   public Command create() {
-    return Command.of("New scenario", "Shortcut+N", desk::create);
+    return Command.of("New scenario", "Shortcut+N", workspace::create);
   }
 
   public Command open() {
@@ -57,52 +57,53 @@ public final class FileCommands {
 
   public Command save() {
     return Command.of("Save", "Shortcut+S", () -> withScript(script -> save(script, () -> {})))
-        .needing(desk.script());
+        .needing(workspace.script());
   }
 
   public Command saveAs() {
     return Command.of(
             "Save as…", "Shortcut+Shift+S", () -> withScript(script -> saveAs(script, () -> {})))
-        .needing(desk.script());
+        .needing(workspace.script());
   }
 
   public Command saveTrace() {
-    return Command.of("Save the trace…", "", this::writeTrace).needing(desk.playback());
+    return Command.of("Save the trace…", "", this::writeTrace).needing(workspace.playback());
   }
 
   public Command reload() {
     return Command.of(
-            "Read again from disk", "Shortcut+Shift+R", () -> desk.withActive(this::reload))
-        .needing(desk.active());
+            "Read again from disk", "Shortcut+Shift+R", () -> workspace.withActive(this::reload))
+        .needing(workspace.active());
   }
 
   public Command close() {
-    return Command.of("Close", "Shortcut+W", () -> desk.withActive(this::close))
-        .needing(desk.active());
+    return Command.of("Close", "Shortcut+W", () -> workspace.withActive(this::close))
+        .needing(workspace.active());
   }
 
   /// Scenarios and saved traces open one by one; all other files, as the evidence of one job.
   public void openAll(@Nullable List<File> files) {
     if (files != null) {
-      Reading.group(files.stream().map(File::toPath).toList())
-          .forEach(paths -> desk.open(paths, Overrides.NONE));
+      OpenedContent.group(files.stream().map(File::toPath).toList())
+          .forEach(paths -> workspace.open(paths, Overrides.NONE));
     }
   }
 
   public void close(Document document) {
-    whenSafe(document, () -> desk.close(document));
+    whenSafe(document, () -> workspace.close(document));
   }
 
   /// Closes the documents with unsaved edits, asking about each, and goes on unless cancelled.
   public void settleAll(Runnable then) {
-    Document unsaved = desk.documents().stream().filter(Document::isDirty).findFirst().orElse(null);
+    Document unsaved =
+        workspace.documents().stream().filter(Document::isDirty).findFirst().orElse(null);
     if (unsaved == null) {
       then.run();
     } else {
       whenSafe(
           unsaved,
           () -> {
-            desk.close(unsaved);
+            workspace.close(unsaved);
             settleAll(then);
           });
     }
@@ -131,7 +132,7 @@ public final class FileCommands {
       then.run();
       return;
     }
-    desk.active().set(document);
+    workspace.active().set(document);
     overlay.ask(
         "Save your changes to " + script.name().getValue() + "?",
         "If you discard them, they cannot be brought back.",
@@ -169,21 +170,21 @@ public final class FileCommands {
   }
 
   private void writeTrace() {
-    Playback playback = desk.playback().getValue();
+    Playback playback = workspace.playback().getValue();
     Path file = choose("Save the trace", "job.trace");
     if (playback != null && file != null) {
-      desk.withActive(document -> document.saveTrace(playback.trace(), file));
+      workspace.withActive(document -> document.saveTrace(playback.trace(), file));
     }
   }
 
   private void withScript(Consumer<Script> action) {
-    Optional.ofNullable(desk.script().getValue()).ifPresent(action);
+    Optional.ofNullable(workspace.script().getValue()).ifPresent(action);
   }
 
   private FileChooser chooser(String title) {
     FileChooser chooser = new FileChooser();
     chooser.setTitle(title);
-    desk.withActive(
+    workspace.withActive(
         document ->
             document.paths().stream()
                 .map(Path::getParent)

@@ -3,9 +3,9 @@ package dev.gridlock.app.workbench.shell;
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Overrides;
 import dev.gridlock.app.workbench.document.Script;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.simulator.InputException;
@@ -43,7 +43,7 @@ import org.kordamp.ikonli.feather.Feather;
 
 /// The layout and the parameters of the active scenario. Every change simulates it again.
 public final class LayoutBar extends HBox {
-  private final Desk desk;
+  private final Workspace workspace;
   private final TextField grid = field("grid", 4);
   private final TextField gpus = field("gpus-per-node", 2);
   private final ComboBox<String> order = choice("order", labels(Order.values()));
@@ -57,8 +57,8 @@ public final class LayoutBar extends HBox {
   /// True while the controls are being made to show a result, which is no change of the user's.
   private boolean following;
 
-  public LayoutBar(Desk desk, Command resetLayout, Command run) {
-    this.desk = desk;
+  public LayoutBar(Workspace workspace, Command resetLayout, Command run) {
+    this.workspace = workspace;
     getStyleClass().add("layout-bar");
     reset = resetLayout.button(Feather.ROTATE_CCW);
     onChange(grid, grid.textProperty(), (overrides, text) -> overrides.withGrid(Grid.parse(text)));
@@ -83,8 +83,12 @@ public final class LayoutBar extends HBox {
     fields.setMinWidth(0);
     getChildren().addAll(fields, reset, runButton);
     Controls.follow(
-        this, this::showResult, desk.playback(), desk.script().flatMap(Script::parameters));
-    desk.active()
+        this,
+        this::showResult,
+        workspace.playback(),
+        workspace.script().flatMap(Script::parameters));
+    workspace
+        .active()
         .subscribe(
             () ->
                 fields.lookupAll(".text-field").forEach(field -> complain((Control) field, null)));
@@ -111,8 +115,8 @@ public final class LayoutBar extends HBox {
   }
 
   private void showResult() {
-    Script script = desk.script().getValue();
-    Playback playback = desk.playback().getValue();
+    Script script = workspace.script().getValue();
+    Playback playback = workspace.playback().getValue();
     following = true;
     offer(script == null ? List.of() : script.parameters().getValue());
     reset.setVisible(script != null && !script.overrides().get().equals(Overrides.NONE));
@@ -187,7 +191,7 @@ public final class LayoutBar extends HBox {
       BiFunction<Overrides, String, Overrides> change) {
     value.addListener(
         (_, _, text) -> {
-          Script script = desk.script().getValue();
+          Script script = workspace.script().getValue();
           try {
             if (!following && script != null && text != null) {
               script.override(overrides -> change.apply(overrides, text));
@@ -202,7 +206,8 @@ public final class LayoutBar extends HBox {
       field.setOnAction(
           _ ->
               Optional.ofNullable(field.getTooltip())
-                  .ifPresent(tip -> desk.withActive(document -> document.complain(tip.getText()))));
+                  .ifPresent(
+                      tip -> workspace.withActive(document -> document.complain(tip.getText()))));
       field.focusedProperty().addListener((_, _, _) -> showResultIfInvalid(field));
     }
   }
@@ -220,7 +225,7 @@ public final class LayoutBar extends HBox {
 
   /// Leaves alone a field whose text the user is typing.
   private void show(TextField field, String text) {
-    Script script = desk.script().getValue();
+    Script script = workspace.script().getValue();
     boolean typing =
         field.isFocused()
             && script != null

@@ -1,7 +1,7 @@
 package dev.gridlock.app.workbench.shell;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Problem;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.app.workbench.ui.Controls;
 import java.util.stream.Stream;
@@ -13,7 +13,7 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /// Stands in for a document that is still being read, or could not be.
 public final class LoadingPage extends VBox {
-  public LoadingPage(Desk desk, Command reload, Command close) {
+  public LoadingPage(Workspace workspace, Command reload, Command close) {
     Label title = Controls.label("", "page-title");
     Label message = Controls.paragraph("", "muted", "page-message");
     message.setId("load-message");
@@ -24,11 +24,11 @@ public final class LoadingPage extends VBox {
                 reload.button(Feather.ROTATE_CW, "Try again"), close.button(Feather.X, "Close")),
             "page-choices");
     getStyleClass().add("loading");
-    getChildren().addAll(icon, title, message, choices, new ProgressStrip(desk));
+    getChildren().addAll(icon, title, message, choices, new ProgressStrip(workspace));
     Runnable update =
         () -> {
-          Problem problem = desk.problem().getValue();
-          desk.withActive(
+          Problem problem = workspace.problem().getValue();
+          workspace.withActive(
               document ->
                   title.setText(
                       (problem == null ? "Reading " : "Could not open ")
@@ -36,6 +36,6 @@ public final class LoadingPage extends VBox {
           message.setText(problem == null ? "" : problem.message());
           Stream.of(icon, message, choices).forEach(node -> Controls.show(node, problem != null));
         };
-    Controls.follow(this, update, desk.active(), desk.problem());
+    Controls.follow(this, update, workspace.active(), workspace.problem());
   }
 }

@@ -1,9 +1,9 @@
 package dev.gridlock.app.workbench.shell;
 
 import atlantafx.base.theme.Styles;
-import dev.gridlock.app.workbench.document.Desk;
+import dev.gridlock.app.workbench.document.BackgroundTask;
 import dev.gridlock.app.workbench.document.Document;
-import dev.gridlock.app.workbench.document.Job;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import javafx.animation.PauseTransition;
 import javafx.beans.value.ObservableValue;
@@ -19,11 +19,11 @@ public final class ProgressStrip extends HBox {
   private final Label text = Controls.label("", "muted");
   private final ProgressBar bar = Controls.styled(new ProgressBar(0), Styles.SMALL);
 
-  public ProgressStrip(Desk desk) {
-    this(desk.status(), () -> desk.withActive(Document::cancel));
+  public ProgressStrip(Workspace workspace) {
+    this(workspace.status(), () -> workspace.withActive(Document::cancel));
   }
 
-  public ProgressStrip(ObservableValue<Job.Status> work, Runnable cancel) {
+  public ProgressStrip(ObservableValue<BackgroundTask.Status> work, Runnable cancel) {
     getStyleClass().add("progress-strip");
     getChildren().addAll(text, bar, Controls.button("Cancel", cancel));
     patience.setOnFinished(
@@ -34,7 +34,7 @@ public final class ProgressStrip extends HBox {
     work.subscribe(this::show);
   }
 
-  private void show(Job.@Nullable Status status) {
+  private void show(BackgroundTask.@Nullable Status status) {
     if (status == null) {
       patience.stop();
       // An indeterminate bar would go on animating unseen.

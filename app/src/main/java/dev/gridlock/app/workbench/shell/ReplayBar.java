@@ -1,9 +1,9 @@
 package dev.gridlock.app.workbench.shell;
 
 import atlantafx.base.theme.Styles;
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Player;
-import dev.gridlock.app.workbench.document.Standpoint;
+import dev.gridlock.app.workbench.document.ViewState;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.views.replay.Divergence;
@@ -22,7 +22,7 @@ public final class ReplayBar extends HBox {
   private final Label position = Controls.rigid(Controls.label("", "muted", "position"));
   private boolean following;
 
-  public ReplayBar(Desk desk, Player player, ReplayCommands commands) {
+  public ReplayBar(Workspace workspace, Player player, ReplayCommands commands) {
     getStyleClass().add("replay-bar");
     Button play = commands.playOrPause().button(Feather.PLAY);
     play.graphicProperty()
@@ -51,10 +51,10 @@ public final class ReplayBar extends HBox {
             commands.toEnd().button(Feather.SKIP_FORWARD),
             slider,
             position);
-    desk.standpoint().subscribe(this::show);
+    workspace.viewState().subscribe(this::show);
   }
 
-  private void show(@Nullable Standpoint here) {
+  private void show(@Nullable ViewState here) {
     int last = here == null ? 0 : here.playback().lastStep();
     int step = here == null ? 0 : here.moment().step();
     following = true;

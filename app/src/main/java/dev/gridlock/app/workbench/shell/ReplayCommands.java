@@ -1,7 +1,7 @@
 package dev.gridlock.app.workbench.shell;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Player;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.views.replay.Playback;
 import javafx.beans.value.ObservableValue;
@@ -16,8 +16,8 @@ public record ReplayCommands(
     Command toDivergence,
     Command nextBreakpoint,
     Command previousBreakpoint) {
-  public static ReplayCommands of(Desk desk, Player player) {
-    ObservableValue<?> playback = desk.playback();
+  public static ReplayCommands of(Workspace workspace, Player player) {
+    ObservableValue<?> playback = workspace.playback();
     return new ReplayCommands(
         Command.of("Play or pause", "F5", player::playOrPause).needing(playback),
         Command.of("Step back", "F7", () -> player.step(-1)).needing(playback),
@@ -26,10 +26,10 @@ public record ReplayCommands(
         Command.of("Go to the end", "Shortcut+F8", () -> player.seek(Integer.MAX_VALUE))
             .needing(playback),
         Command.of("Go to the first divergence", "Shortcut+D", player::toDivergence)
-            .needing(desk.playback().map(Playback::divergence)),
+            .needing(workspace.playback().map(Playback::divergence)),
         Command.of("Go to the next breakpoint", "Shift+F8", () -> player.toBreakpoint(true))
-            .needing(desk.script()),
+            .needing(workspace.script()),
         Command.of("Go to the previous breakpoint", "Shift+F7", () -> player.toBreakpoint(false))
-            .needing(desk.script()));
+            .needing(workspace.script()));
   }
 }

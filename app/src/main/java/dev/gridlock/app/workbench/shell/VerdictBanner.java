@@ -1,8 +1,8 @@
 package dev.gridlock.app.workbench.shell;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.HostCheck;
 import dev.gridlock.app.workbench.document.Problem;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.app.workbench.ui.Phrase;
@@ -37,7 +37,7 @@ public final class VerdictBanner extends HBox {
   private final Button divergence;
   private final Consumer<Location> onCite;
 
-  public VerdictBanner(Desk desk, Command toDivergence, Consumer<Location> onCite) {
+  public VerdictBanner(Workspace workspace, Command toDivergence, Consumer<Location> onCite) {
     this.onCite = onCite;
     verdict.setId("verdict");
     headline.setId("headline");
@@ -48,10 +48,14 @@ public final class VerdictBanner extends HBox {
     getChildren().addAll(verdict, words, divergence);
     Controls.follow(
         this,
-        () -> show(desk.playback().getValue(), desk.hosts().getValue(), desk.problem().getValue()),
-        desk.hosts(),
-        desk.playback(),
-        desk.problem());
+        () ->
+            show(
+                workspace.playback().getValue(),
+                workspace.hosts().getValue(),
+                workspace.problem().getValue()),
+        workspace.hosts(),
+        workspace.playback(),
+        workspace.problem());
   }
 
   private void show(

@@ -1,8 +1,8 @@
 package dev.gridlock.app.workbench.shell;
 
 import atlantafx.base.theme.Styles;
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Settings;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,10 +21,10 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /// What the window shows when no document is: ways to start, the samples and the recent files.
 public final class WelcomePage extends ScrollPane {
-  private final Desk desk;
+  private final Workspace workspace;
 
-  public WelcomePage(Desk desk, Settings settings, FileCommands files) {
-    this.desk = desk;
+  public WelcomePage(Workspace workspace, Settings settings, FileCommands files) {
+    this.workspace = workspace;
     VBox words =
         new VBox(
             Controls.label("Gridlock", "brand"),
@@ -62,7 +62,7 @@ public final class WelcomePage extends ScrollPane {
     name.setGraphic(new FontIcon(sample.icon()));
     Label about = Controls.label(sample.about(), "muted");
     about.setWrapText(true);
-    Button card = Controls.button("", () -> desk.open(sample.path()), "sample");
+    Button card = Controls.button("", () -> workspace.open(sample.path()), "sample");
     card.setId("sample-" + sample.name().replace('.', '-'));
     card.setAccessibleText(sample.name());
     card.setTooltip(new Tooltip(sample.about()));
@@ -78,7 +78,7 @@ public final class WelcomePage extends ScrollPane {
     for (Path path : paths.subList(0, Math.min(5, paths.size()))) {
       Hyperlink link = Controls.rigid(new Hyperlink(String.valueOf(path.getFileName())));
       link.setMnemonicParsing(false);
-      link.setOnAction(_ -> desk.open(path));
+      link.setOnAction(_ -> workspace.open(path));
       list.getChildren()
           .add(
               Controls.row(

@@ -1,6 +1,6 @@
 package dev.gridlock.app.workbench.whatif;
 
-import dev.gridlock.app.workbench.document.Job;
+import dev.gridlock.app.workbench.document.BackgroundTask;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.simulator.cluster.Description;
@@ -17,7 +17,7 @@ import javafx.stage.FileChooser;
 final class ClusterMenu extends MenuButton {
   private final ObjectProperty<Cluster> cluster;
   private final Consumer<String> complain;
-  private final Job job = new Job();
+  private final BackgroundTask job = new BackgroundTask();
 
   /// Gives the rates that a file leaves open.
   private Cluster preset = Cluster.GENERIC;

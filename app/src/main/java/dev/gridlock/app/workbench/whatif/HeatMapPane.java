@@ -14,7 +14,7 @@ import dev.gridlock.views.whatif.Cursor;
 import dev.gridlock.views.whatif.Frame;
 import dev.gridlock.views.whatif.HeatMapPicture;
 import dev.gridlock.views.whatif.Open;
-import dev.gridlock.views.whatif.Survey;
+import dev.gridlock.views.whatif.SweepGrid;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -23,18 +23,18 @@ import org.jspecify.annotations.Nullable;
 
 /// The open scenario on every grid, against GPUs per node or node count.
 final class HeatMapPane extends StudyPane {
-  private final Segments<Survey.Across> across =
+  private final Segments<SweepGrid.Across> across =
       new Segments<>(
-          List.of(Survey.Across.GPUS_PER_NODE, Survey.Across.NODES),
-          choice -> choice == Survey.Across.NODES ? "Node count" : "GPUs per node");
+          List.of(SweepGrid.Across.GPUS_PER_NODE, SweepGrid.Across.NODES),
+          choice -> choice == SweepGrid.Across.NODES ? "Node count" : "GPUs per node");
 
-  /// All that a survey depends on, but for the grid and the nodes that it is laid out around.
+  /// All that a sweep depends on, but for the grid and the nodes that it is laid out around.
   private List<Object> inputs = List.of();
 
   private @Nullable Layout centre;
 
-  /// The worker hands the survey over before filling it, so that results show as they come.
-  private AtomicReference<@Nullable Survey> latest = new AtomicReference<>();
+  /// The worker hands the sweep over before filling it, so that results show as they come.
+  private AtomicReference<@Nullable SweepGrid> latest = new AtomicReference<>();
 
   private @Nullable Cursor cursor;
 
@@ -51,7 +51,7 @@ final class HeatMapPane extends StudyPane {
             compare(layout);
           }
         });
-    follow(whatIf.desk.playback(), whatIf.cluster(), whatIf.across());
+    follow(whatIf.workspace.playback(), whatIf.cluster(), whatIf.across());
   }
 
   @Override
@@ -63,7 +63,7 @@ final class HeatMapPane extends StudyPane {
     }
     Layout open = origin.layout();
     Cluster cluster = whatIf.cluster().get();
-    Survey.Across axis = whatIf.across().get();
+    SweepGrid.Across axis = whatIf.across().get();
     List<Object> now =
         List.of(
             origin.text(),
@@ -73,7 +73,7 @@ final class HeatMapPane extends StudyPane {
             open.placement(),
             cluster.equals(Cluster.GENERIC) ? open.clique() : cluster,
             axis);
-    Survey known = latest.get();
+    SweepGrid known = latest.get();
     // Opening one of its cells leaves the map as it is.
     if (!now.equals(inputs)
         || !(open.equals(centre) || (known != null && known.find(open) != null))) {
@@ -88,13 +88,13 @@ final class HeatMapPane extends StudyPane {
         handover,
         "Choosing layouts",
         progress -> {
-          Survey survey = handover.get();
-          if (survey == null) {
-            survey = new Survey(Setup.of(origin), cluster, axis);
-            handover.set(survey);
+          SweepGrid sweepGrid = handover.get();
+          if (sweepGrid == null) {
+            sweepGrid = new SweepGrid(Setup.of(origin), cluster, axis);
+            handover.set(sweepGrid);
           }
-          fill(survey, progress);
-          return survey;
+          fill(sweepGrid, progress);
+          return sweepGrid;
         },
         _ -> view.refresh());
   }
@@ -102,30 +102,30 @@ final class HeatMapPane extends StudyPane {
   @Override
   Picture picture(Frame frame) {
     Origin.Scripted origin = whatIf.origin();
-    Survey survey = latest.get();
+    SweepGrid sweepGrid = latest.get();
     if (origin == null) {
       return whatIf.withoutScenario(frame);
     }
-    return survey == null
+    return sweepGrid == null
         ? waiting(frame, "Choosing layouts…")
-        : new HeatMapPicture(frame, survey, origin.layout(), cursor);
+        : new HeatMapPicture(frame, sweepGrid, origin.layout(), cursor);
   }
 
   @Override
   void pick(Target target) {
-    Survey survey = latest.get();
+    SweepGrid sweepGrid = latest.get();
     if (target instanceof Cursor cell) {
       cursor = cell;
-    } else if (target instanceof Open(Layout layout) && survey != null) {
-      cursor = survey.find(layout);
+    } else if (target instanceof Open(Layout layout) && sweepGrid != null) {
+      cursor = sweepGrid.find(layout);
       whatIf.open(layout);
     }
     view.refresh();
   }
 
   private Optional<Layout> underCursor() {
-    Survey survey = latest.get();
-    return Optional.ofNullable(survey == null || cursor == null ? null : survey.at(cursor));
+    SweepGrid sweepGrid = latest.get();
+    return Optional.ofNullable(sweepGrid == null || cursor == null ? null : sweepGrid.at(cursor));
   }
 
   private void compare(Layout layout) {

@@ -1,6 +1,6 @@
 package dev.gridlock.app.workbench.whatif;
 
-import dev.gridlock.app.workbench.document.Job;
+import dev.gridlock.app.workbench.document.BackgroundTask;
 import dev.gridlock.app.workbench.document.Problem;
 import dev.gridlock.app.workbench.shell.ProgressStrip;
 import dev.gridlock.app.workbench.ui.Controls;
@@ -9,7 +9,7 @@ import dev.gridlock.views.fx.PictureView;
 import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.whatif.Frame;
-import dev.gridlock.views.whatif.Survey;
+import dev.gridlock.views.whatif.SweepGrid;
 import java.util.function.Consumer;
 import javafx.beans.value.ObservableValue;
 import javafx.geometry.Insets;
@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /// A picture of something that takes a while to work out. The work runs only while the pane is on
 /// show, and Escape cancels it.
-abstract class StudyPane extends BorderPane implements Job.Owner {
+abstract class StudyPane extends BorderPane implements BackgroundTask.Owner {
   final WhatIf whatIf;
   final PictureView view;
 
-  private final Job job = new Job();
+  private final BackgroundTask job = new BackgroundTask();
   private final Label complaint = Controls.paragraph("", "danger");
   private final Node paused =
       Controls.row(
@@ -116,7 +116,7 @@ abstract class StudyPane extends BorderPane implements Job.Owner {
   }
 
   /// Starts the work, unless an equal question has been asked last. Returns whether it did.
-  final <T> boolean ask(Object next, String text, Job.Work<T> work, Consumer<T> onDone) {
+  final <T> boolean ask(Object next, String text, BackgroundTask.Work<T> work, Consumer<T> onDone) {
     if (next.equals(question)) {
       return false;
     }
@@ -156,13 +156,13 @@ abstract class StudyPane extends BorderPane implements Job.Owner {
     return Problem.of(thrown).message().replace("`", "");
   }
 
-  static void fill(Survey survey, Consumer<Job.Status> progress) {
-    survey.run(
+  static void fill(SweepGrid sweepGrid, Consumer<BackgroundTask.Status> progress) {
+    sweepGrid.run(
         done ->
             progress.accept(
-                new Job.Status(
-                    Words.number(done) + " of " + Words.count(survey.size(), "layout"),
-                    (double) done / survey.size())));
+                new BackgroundTask.Status(
+                    Words.number(done) + " of " + Words.count(sweepGrid.size(), "layout"),
+                    (double) done / sweepGrid.size())));
   }
 
   private void cancel() {

@@ -16,12 +16,12 @@ final class TrafficPane extends StudyPane {
 
   TrafficPane(WhatIf whatIf) {
     super(whatIf);
-    follow(whatIf.desk.playback());
+    follow(whatIf.workspace.playback());
   }
 
   @Override
   void update() {
-    Playback playback = whatIf.desk.playback().getValue();
+    Playback playback = whatIf.workspace.playback().getValue();
     if (playback == null) {
       forget();
       flows = null;
@@ -34,7 +34,7 @@ final class TrafficPane extends StudyPane {
 
   @Override
   Picture picture(Frame frame) {
-    if (whatIf.desk.playback().getValue() == null) {
+    if (whatIf.workspace.playback().getValue() == null) {
       return whatIf.withoutScenario(frame);
     }
     return flows == null

@@ -1,7 +1,7 @@
 package dev.gridlock.app.workbench.whatif;
 
+import dev.gridlock.app.workbench.document.BackgroundTask;
 import dev.gridlock.app.workbench.document.Document;
-import dev.gridlock.app.workbench.document.Job;
 import dev.gridlock.app.workbench.document.Overrides;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.simulator.InputException;
@@ -15,10 +15,10 @@ import dev.gridlock.simulator.traffic.TimeModel;
 import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.picture.ComparisonPicture;
-import dev.gridlock.views.whatif.Contender;
+import dev.gridlock.views.whatif.ComparedLayout;
 import dev.gridlock.views.whatif.Frame;
 import dev.gridlock.views.whatif.Open;
-import dev.gridlock.views.whatif.Survey;
+import dev.gridlock.views.whatif.SweepGrid;
 import dev.gridlock.views.whatif.VersusPicture;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class VersusPane extends StudyPane {
   private record Question(Origin.Scripted origin, @Nullable Layout rival, Cluster cluster) {}
 
-  private record Answer(TimeModel model, Contender open, Contender other) {}
+  private record Answer(TimeModel model, ComparedLayout open, ComparedLayout other) {}
 
   private final TextField grid = new TextField();
   private final TextField gpus = new TextField();
@@ -58,8 +58,8 @@ final class VersusPane extends StudyPane {
             Optional.ofNullable(answer)
                 .ifPresent(it -> pick(new Open(it.other().outcome().layout()))));
     follow(
-        whatIf.desk.playback(),
-        whatIf.desk.active().flatMap(Document::baseline),
+        whatIf.workspace.playback(),
+        whatIf.workspace.active().flatMap(Document::baseline),
         whatIf.cluster(),
         whatIf.rival);
   }
@@ -102,7 +102,7 @@ final class VersusPane extends StudyPane {
   }
 
   private @Nullable Layout rival(Layout open) {
-    Document document = whatIf.desk.active().get();
+    Document document = whatIf.workspace.active().get();
     ComparisonPicture.Side baseline = document == null ? null : document.baseline().get();
     Layout earlier =
         baseline != null && baseline.playback().trace().origin() instanceof Origin.Scripted origin
@@ -114,14 +114,14 @@ final class VersusPane extends StudyPane {
         .orElse(null);
   }
 
-  private static Answer answer(Question question, Consumer<Job.Status> progress) {
+  private static Answer answer(Question question, Consumer<BackgroundTask.Status> progress) {
     Setup setup = Setup.of(question.origin());
     Layout rival = question.rival();
     if (rival == null) {
-      Survey survey = new Survey(setup, question.cluster(), Survey.Across.NOTHING);
-      fill(survey, progress);
+      SweepGrid sweepGrid = new SweepGrid(setup, question.cluster(), SweepGrid.Across.NOTHING);
+      fill(sweepGrid, progress);
       rival =
-          survey
+          sweepGrid
               .bestBeside(setup.layout())
               .orElseThrow(
                   () ->
@@ -129,7 +129,8 @@ final class VersusPane extends StudyPane {
                           "the scenario runs on no other grid of this size; type a grid above"));
     }
     TimeModel model = TimeModel.of(question.cluster());
-    return new Answer(model, Contender.of(setup, model), Contender.of(setup.on(rival), model));
+    return new Answer(
+        model, ComparedLayout.of(setup, model), ComparedLayout.of(setup.on(rival), model));
   }
 
   private void show(Answer found) {

@@ -1,8 +1,8 @@
 package dev.gridlock.app.workbench.whatif;
 
-import dev.gridlock.app.workbench.document.Desk;
 import dev.gridlock.app.workbench.document.Overrides;
 import dev.gridlock.app.workbench.document.Script;
+import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.panes.View;
 import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.simulator.layout.Layout;
@@ -13,7 +13,7 @@ import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Theme;
 import dev.gridlock.views.replay.Playback;
 import dev.gridlock.views.whatif.Frame;
-import dev.gridlock.views.whatif.Survey;
+import dev.gridlock.views.whatif.SweepGrid;
 import java.util.function.Consumer;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Makes the what-if panes, and holds what they share.
 public final class WhatIf {
-  final Desk desk;
+  final Workspace workspace;
   final ObservableValue<Theme> theme;
   final Consumer<View> reveal;
 
@@ -31,15 +31,15 @@ public final class WhatIf {
   final ObjectProperty<Layout> rival = new SimpleObjectProperty<>();
 
   private final ObjectProperty<Cluster> cluster = new SimpleObjectProperty<>(Cluster.GENERIC);
-  private final ObjectProperty<Survey.Across> across =
-      new SimpleObjectProperty<>(Survey.Across.GPUS_PER_NODE);
+  private final ObjectProperty<SweepGrid.Across> across =
+      new SimpleObjectProperty<>(SweepGrid.Across.GPUS_PER_NODE);
 
   /// `reveal` brings a pane to the front.
-  public WhatIf(Desk desk, ObservableValue<Theme> theme, Consumer<View> reveal) {
-    this.desk = desk;
+  public WhatIf(Workspace workspace, ObservableValue<Theme> theme, Consumer<View> reveal) {
+    this.workspace = workspace;
     this.theme = theme;
     this.reveal = reveal;
-    desk.active().addListener((_, _, _) -> rival.set(null));
+    workspace.active().addListener((_, _, _) -> rival.set(null));
   }
 
   /// What the times are estimated for.
@@ -48,7 +48,7 @@ public final class WhatIf {
   }
 
   /// What the heat map's columns are.
-  public ObjectProperty<Survey.Across> across() {
+  public ObjectProperty<SweepGrid.Across> across() {
     return across;
   }
 
@@ -70,7 +70,7 @@ public final class WhatIf {
 
   /// The scenario behind the result on show; null for a real job, or with no result.
   Origin.@Nullable Scripted origin() {
-    Playback playback = desk.playback().getValue();
+    Playback playback = workspace.playback().getValue();
     return playback != null && playback.trace().origin() instanceof Origin.Scripted origin
         ? origin
         : null;
@@ -78,7 +78,7 @@ public final class WhatIf {
 
   /// Says why there is no [#origin].
   Picture withoutScenario(Frame frame) {
-    return desk.playback().getValue() == null
+    return workspace.playback().getValue() == null
         ? Hint.notYet(frame.theme(), frame.width(), frame.height())
         : frame.hint(
             "Other grids need a scenario",
@@ -86,7 +86,7 @@ public final class WhatIf {
   }
 
   void open(Layout layout) {
-    Script script = desk.script().getValue();
+    Script script = workspace.script().getValue();
     if (script != null) {
       script.override(
           old -> new Overrides(LayoutChoices.of(layout), old.parameters(), old.faults()));

@@ -1,0 +1,125 @@
+package dev.gridlock.app.workbench.document;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gridlock.app.Source;
+import dev.gridlock.diagnostics.Diagnosis;
+import dev.gridlock.diagnostics.host.Descriptions;
+import dev.gridlock.simulator.InputException;
+import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.engine.Setup;
+import dev.gridlock.simulator.scenario.Scenario;
+import dev.gridlock.simulator.store.TraceFile;
+import dev.gridlock.simulator.trace.Location;
+import dev.gridlock.simulator.trace.Origin;
+import dev.gridlock.simulator.trace.Trace;
+import dev.gridlock.views.picture.Labels;
+import dev.gridlock.views.replay.Playback;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// What some paths held: a script, a trace, a trace with the script that made it, or hosts.
+public record OpenedContent(
+    @Nullable Script script, @Nullable Playback playback, @Nullable HostCheck hosts) {
+  private OpenedContent(@Nullable Script script, @Nullable Playback playback) {
+    this(script, playback, null);
+  }
+
+  /// Each scenario and saved trace on its own, and everything else together as one job's evidence.
+  public static List<List<Path>> group(List<Path> paths) {
+    Map<Boolean, List<Path>> alone =
+        paths.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    path ->
+                        paths.size() == 1
+                            || isNamedAsScenario(path)
+                            || TraceFile.recognises(path)));
+    return Stream.concat(
+            requireNonNull(alone.get(true)).stream().map(List::of),
+            Stream.of(requireNonNull(alone.get(false))))
+        .filter(group -> !group.isEmpty())
+        .toList();
+  }
+
+  static OpenedContent of(
+      List<Path> paths, Overrides overrides, Consumer<BackgroundTask.Status> progress) {
+    if (paths.stream().allMatch(Descriptions::recognises)) {
+      return new OpenedContent(null, null, HostCheck.of(paths));
+    }
+    Path path = paths.getFirst();
+    try {
+      return switch (paths.size() > 1 ? new Source.Evidence(path) : Source.of(path)) {
+        case Source.Script(Scenario scenario) -> editing(path, scenario.text(), overrides);
+        case Source.Saved(Trace trace) -> saved(trace, overrides);
+        case Source.Evidence _ -> new OpenedContent(null, playback(evidence(paths, progress)));
+      };
+    } catch (InputException refusal) {
+      return editing(path, brokenScenario(path).orElseThrow(() -> refusal), overrides);
+    }
+  }
+
+  static Playback playback(Trace trace) {
+    Analysis analysis = Analysis.of(trace);
+    return new Playback(analysis, Diagnosis.report(trace, analysis));
+  }
+
+  private static OpenedContent editing(Path file, String text, Overrides overrides) {
+    return new OpenedContent(
+        new Script(file, file.getFileName().toString(), text, overrides), null);
+  }
+
+  /// A trace of a scenario carries its text, so it can be edited like a scenario with no file.
+  private static OpenedContent saved(Trace trace, Overrides overrides) {
+    if (!(trace.origin() instanceof Origin.Scripted origin)) {
+      return new OpenedContent(null, playback(trace));
+    }
+    boolean asSaved = overrides.equals(Overrides.NONE);
+    Setup setup = Setup.of(origin);
+    Script script =
+        new Script(
+            null,
+            Labels.where(Location.of(origin.file(), 0)),
+            origin.text(),
+            asSaved ? Overrides.of(setup) : overrides);
+    script.declare(setup.scenario().parameters());
+    return new OpenedContent(script, asSaved ? playback(trace) : null);
+  }
+
+  private static Trace evidence(List<Path> paths, Consumer<BackgroundTask.Status> progress) {
+    return Diagnosis.read(
+        paths,
+        (done, total) ->
+            progress.accept(
+                new BackgroundTask.Status(
+                    Words.number(done >> 20) + " of " + Words.number(total >> 20) + " MiB",
+                    total == 0 ? -1 : (double) done / total)));
+  }
+
+  /// The text of a scenario that does not compile: the editor is the place to repair it.
+  private static Optional<String> brokenScenario(Path path) {
+    try {
+      return isNamedAsScenario(path)
+              && Files.isRegularFile(path)
+              && Files.size(path) <= Scenario.MAX_BYTES
+          ? Optional.of(Files.readString(path)).filter(text -> text.indexOf('\0') < 0)
+          : Optional.empty();
+    } catch (IOException _) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean isNamedAsScenario(Path path) {
+    return path.toString().toLowerCase(Locale.ROOT).endsWith(".grid");
+  }
+}

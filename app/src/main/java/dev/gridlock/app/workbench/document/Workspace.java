@@ -1,0 +1,154 @@
+package dev.gridlock.app.workbench.document;
+
+import dev.gridlock.views.paint.Target;
+import dev.gridlock.views.replay.Playback;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import javafx.collections.FXCollections;
+import javafx.collections.ObservableList;
+
+/// The open documents, and the active one as everything that the panes watch. Each of those values
+/// is null while there is no such thing.
+public final class Workspace {
+  private final Settings settings;
+  private final Drafts drafts;
+  private final ObservableList<Document> documents = FXCollections.observableArrayList();
+  private final ObjectProperty<Document> active = new SimpleObjectProperty<>();
+  private final ObservableValue<ViewState> viewState = active.flatMap(Document::viewState);
+  private final ObservableValue<Playback> playback = viewState.map(ViewState::playback);
+  private final ObservableValue<Script> script = active.flatMap(Document::script);
+  private final ObservableValue<HostCheck> hosts = active.flatMap(Document::hosts);
+  private final ObservableValue<Problem> problem = active.flatMap(Document::problem);
+  private final ObservableValue<BackgroundTask.Status> status =
+      active.flatMap(document -> document.job().status());
+
+  /// `onUnprotected` is told why, if unsaved edits cannot be kept safe from a crash.
+  public Workspace(Settings settings, Consumer<String> onUnprotected) {
+    this.settings = settings;
+    this.drafts = new Drafts(settings, onUnprotected);
+  }
+
+  public ObservableList<Document> documents() {
+    return documents;
+  }
+
+  /// Null shows the welcome page.
+  public ObjectProperty<Document> active() {
+    return active;
+  }
+
+  public ObservableValue<ViewState> viewState() {
+    return viewState;
+  }
+
+  public ObservableValue<Playback> playback() {
+    return playback;
+  }
+
+  public ObservableValue<Script> script() {
+    return script;
+  }
+
+  public ObservableValue<HostCheck> hosts() {
+    return hosts;
+  }
+
+  public ObservableValue<Problem> problem() {
+    return problem;
+  }
+
+  public ObservableValue<BackgroundTask.Status> status() {
+    return status;
+  }
+
+  /// Changes the selection or the point in time.
+  public void pick(Target target) {
+    withActive(document -> document.pick(target));
+  }
+
+  public void withActive(Consumer<Document> action) {
+    Document document = active.get();
+    if (document != null) {
+      action.accept(document);
+    }
+  }
+
+  public Document open(Path path) {
+    return open(List.of(path), Overrides.NONE);
+  }
+
+  /// Opens the paths as one document, or turns to it if it is open already.
+  public Document open(List<Path> paths, Overrides overrides) {
+    List<Path> absolute = paths.stream().map(path -> path.toAbsolutePath().normalize()).toList();
+    for (Document document : documents) {
+      if (document.paths().equals(absolute)) {
+        active.set(document);
+        return document;
+      }
+    }
+    if (absolute.size() == 1) {
+      settings.addRecent(absolute.getFirst());
+    }
+    return add(Document.open(absolute, overrides));
+  }
+
+  public Document create() {
+    return add(Document.of(Script.blank()));
+  }
+
+  /// Reopens, still unsaved, the edits that a crash left behind. Returns how many there were.
+  public int recover() {
+    List<Drafts.Draft> abandoned = drafts.abandoned();
+    for (Drafts.Draft draft : abandoned) {
+      add(Document.of(Script.recovered(draft.file(), draft.text())));
+      drafts.retire(draft);
+    }
+    return abandoned.size();
+  }
+
+  /// Drops the document with any unsaved edits: ask first.
+  public void close(Document document) {
+    int index = documents.indexOf(document);
+    document.close();
+    Script edits = document.script().getValue();
+    if (edits != null) {
+      drafts.discard(edits);
+    }
+    if (document.equals(active.get())) {
+      active.set(documents.size() == 1 ? null : documents.get(index == 0 ? 1 : index - 1));
+    }
+    documents.remove(document);
+  }
+
+  /// Turns to the next or the previous document.
+  public void cycle(int direction) {
+    if (!documents.isEmpty()) {
+      int index = documents.indexOf(active.get());
+      active.set(documents.get(Math.floorMod(index + direction, documents.size())));
+    }
+  }
+
+  /// Stops all work. Drafts of what is still open stay on disk.
+  public void shutDown() {
+    documents.forEach(Document::close);
+    drafts.close();
+  }
+
+  private Document add(Document document) {
+    document
+        .script()
+        .subscribe(
+            (Script edits) -> {
+              if (edits != null) {
+                drafts.follow(edits);
+              }
+            });
+    documents.add(document);
+    active.set(document);
+    return document;
+  }
+}

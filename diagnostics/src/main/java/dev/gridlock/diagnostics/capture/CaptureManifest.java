@@ -1,0 +1,81 @@
+package dev.gridlock.diagnostics.capture;
+
+import dev.gridlock.simulator.AtomicFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/// What only the watcher of a capture knows. Its components are the format of `capture.json`.
+///
+/// @param gridlockCapture the format's version
+/// @param exitStatus the command's, or null if it has not ended of its own accord
+/// @param stalled whether nothing has progressed for the timeout
+/// @param interrupted whether a signal told the job to end
+/// @param lines the source lines of the calls, so that the folder does without the program
+public record CaptureManifest(
+    int gridlockCapture,
+    @Nullable Integer exitStatus,
+    boolean stalled,
+    boolean interrupted,
+    List<String> gaps,
+    List<SourceLine> lines) {
+  public static final String FILE = "capture.json";
+
+  private static final int VERSION = 1;
+  private static final JsonMapper JSON =
+      JsonMapper.builder()
+          .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .enable(SerializationFeature.INDENT_OUTPUT)
+          .disable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
+          .build();
+
+  /// Of a job that nobody watched.
+  public static final CaptureManifest NONE = of(null, false, false, List.of(), List.of());
+
+  public CaptureManifest {
+    gaps = List.copyOf(gaps);
+    lines = List.copyOf(lines);
+  }
+
+  public static CaptureManifest of(
+      @Nullable Integer exitStatus,
+      boolean stalled,
+      boolean interrupted,
+      List<String> gaps,
+      List<SourceLine> lines) {
+    return new CaptureManifest(VERSION, exitStatus, stalled, interrupted, gaps, lines);
+  }
+
+  public static boolean recognises(String head) {
+    return head.contains("\"gridlock_capture\"");
+  }
+
+  public static CaptureManifest read(InputStream in) throws IOException {
+    try {
+      JsonNode document = JSON.readTree(in);
+      if (document.path("gridlock_capture").asInt() > VERSION) {
+        throw new IOException("a newer Gridlock wrote it; upgrade to read it");
+      }
+      return JSON.treeToValue(document, CaptureManifest.class);
+    } catch (JacksonException e) {
+      throw new IOException("it is cut off or damaged", e);
+    }
+  }
+
+  public void write(Path folder) {
+    AtomicFile.write(folder.resolve(FILE), out -> out.write(JSON.writeValueAsBytes(this)));
+  }
+
+  /// For a launch that was not the command's last.
+  public CaptureManifest withoutEnd() {
+    return of(null, false, false, gaps, lines);
+  }
+}

@@ -1,0 +1,54 @@
+package dev.gridlock.diagnostics.capture;
+
+import dev.gridlock.simulator.trace.Counts;
+import dev.gridlock.simulator.trace.RankList;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntList;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/// Something that calls refer to, and that a capture file never overwrites.
+public sealed interface Definition {
+  /// A program or a library. Its size and age tell whether the file of today is still the same.
+  record Binary(String path, long size, long modified) implements Definition {}
+
+  /// Which function was called, and the address that it returns to.
+  record Caller(String function, @Nullable Binary binary, long offset) implements Definition {}
+
+  /// An element type, by MPI's name or NCCL's.
+  record Type(String name, long size) implements Definition {}
+
+  /// Job-wide ranks in runs of three numbers: the first, how many, and the step.
+  record Members(IntList runs) implements Definition {
+    /// Null unless they are distinct ranks of a job of this size.
+    public @Nullable RankList within(int world) {
+      IntArrayList ranks = new IntArrayList();
+      BitSet seen = new BitSet();
+      for (int run = 0; run + 2 < runs.size(); run += 3) {
+        for (int i = 0; i < runs.getInt(run + 1); i++) {
+          int rank = runs.getInt(run) + i * runs.getInt(run + 2);
+          if (rank < 0 || rank >= world || seen.get(rank)) {
+            return null;
+          }
+          seen.set(rank);
+          ranks.add(rank);
+        }
+      }
+      return ranks.isEmpty() ? null : RankList.of(ranks.toIntArray());
+    }
+  }
+
+  /// An MPI communicator.
+  ///
+  /// @param creator null for a predefined one
+  record Group(Members members, @Nullable Caller creator) implements Definition {}
+
+  /// A process's part in an NCCL communicator. Members are ordered by `key`, then by `tie`.
+  ///
+  /// @param size 0 after a split. Otherwise the key is the position.
+  record Seat(long communicator, int key, int tie, int size, @Nullable Caller creator)
+      implements Definition {}
+
+  /// The bytes that an uneven all-to-all sends to each member, and expects from each.
+  record Shares(Counts sends, Counts receives) implements Definition {}
+}

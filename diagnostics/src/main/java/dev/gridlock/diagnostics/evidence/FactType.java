@@ -1,0 +1,140 @@
+package dev.gridlock.diagnostics.evidence;
+
+import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.trace.Observation;
+
+/// The names of a captured job's observations. Readers write them and rules look for them.
+/// Environment variables are observed under their own names.
+public enum FactType {
+  PID(Observation.Kind.IDENTITY),
+  /// The GPU's PCI bus id, as NCCL prints it.
+  BUS(Observation.Kind.IDENTITY),
+  /// The size of the process's largest communicator.
+  WORLD(Observation.Kind.IDENTITY),
+  /// The rank left a Flight Recorder dump.
+  DUMP(Observation.Kind.IDENTITY),
+
+  VERSION(Observation.Kind.SETTING),
+  NETWORK(Observation.Kind.SETTING),
+  /// A network that NCCL found. Old versions do not say which one they then use.
+  NETWORK_FOUND(Observation.Kind.SETTING),
+  /// `eth0:10.0.0.5`.
+  INTERFACE(Observation.Kind.SETTING),
+  /// How it reaches a GPU of its own host directly: `P2P/CUMEM/read`.
+  P2P(Observation.Kind.SETTING),
+  /// `yes` or `no`, from the matrix of `nvidia-smi topo -m`.
+  NVLINK(Observation.Kind.SETTING),
+  ACS(Observation.Kind.SETTING),
+  /// A GPU's model, such as `GB10`, wherever a line names one.
+  GPU_MODEL(Observation.Kind.SETTING),
+
+  /// The main thread's stack.
+  STACK(Observation.Kind.STACK),
+  DEATH(Observation.Kind.DEATH),
+
+  /// The line that recorded a call, kept for its text.
+  CALL,
+  INIT_COMPLETE,
+  /// The position of the operation that timed out, or empty.
+  TIMEOUT,
+  /// The watchdog itself is stuck.
+  WATCHDOG_STUCK,
+  /// The watchdog took its process down, after a timeout or an error.
+  WATCHDOG_ABORTED,
+  /// The scheduler or the user ended the job.
+  CANCELLED,
+  /// The launcher stopped this process, which was therefore still alive.
+  STOPPED_BY_LAUNCHER,
+  RESTART,
+  /// A benchmark's closing line.
+  FINISHED,
+  WRONG_RESULTS,
+  /// An exit status, or a signal's number negated.
+  EXIT,
+  /// The call in which MPI ended the process.
+  MPI_FAILED,
+  /// An uncaught exception.
+  EXCEPTION,
+  /// The kernel or the scheduler killed it for lack of memory.
+  OOM_KILL,
+  /// A process lost its peer: always a consequence.
+  PEER_LOST,
+  /// An error of NCCL or NVSHMEM that no rule knows.
+  ERROR,
+  /// Why the line is no cause for alarm.
+  HARMLESS,
+
+  /// The two ranks, as their communicator numbers them, where the line names them.
+  DUPLICATE_GPU,
+  NO_INTERFACE,
+  /// The address that could not be reached, where the line names it.
+  CONNECT_FAILED,
+  /// The peer's address, where the line names it.
+  RDMA_RETRIES,
+  NVLS_FAILED,
+  MNNVL_FAILED,
+  PEERMEM_MISSING,
+  NVSHMEM_FAILED,
+  TEAMS_EXHAUSTED,
+  MEMLOCK,
+  SHM_FULL,
+  /// `BUS CODE`.
+  XID,
+  /// CUDA reported a hardware error.
+  GPU_ERROR,
+  /// Words that the table of platform defects lists for one of its rows.
+  DEFECT_CUE,
+  VERSIONS_DIFFER,
+  /// Start-up messages make no sense to their receiver, as between two versions.
+  BOOTSTRAP_GARBLED,
+  /// A peer sent another amount than was expected.
+  TRUNCATED,
+  /// What PyTorch's own check says that the rank was running.
+  FINGERPRINT,
+  /// The rank's position in the group whose first member never published its id.
+  NO_UNIQUE_ID,
+  /// RAS cannot reach the process: `dead` or `unresponsive`.
+  UNREACHABLE,
+
+  /// Ray printed one line for many processes, so a missing line means nothing.
+  LINES_FOLDED,
+  LINES_TORN,
+  /// Lines that record calls are among those lost.
+  CALLS_LOST,
+  /// The rank went on after its log or dump ends, so what that lacks means nothing.
+  RECORD_CUT,
+  /// The rank's log ends with no sign of whether the rank did.
+  LOG_STOPS,
+  /// The calls' states are inferred, not recorded.
+  CALLS_INFERRED,
+  /// The calls are in capture files, with every argument as the program gave it.
+  RECORDED,
+  /// No recorded call began or ended for as long as the capture's timeout.
+  STANDSTILL,
+  /// A capture file's oldest calls were overwritten.
+  PAST_LOST,
+  /// The program receives from any source or with any tag.
+  WILDCARDS,
+  /// Nothing stated the ranks, so they were numbered by host.
+  RANKS_GUESSED;
+
+  private final Observation.Kind kind;
+  private final String code = Words.label(this);
+
+  FactType() {
+    this(Observation.Kind.MESSAGE);
+  }
+
+  FactType(Observation.Kind kind) {
+    this.kind = kind;
+  }
+
+  public Observation.Kind kind() {
+    return kind;
+  }
+
+  /// The observation's name: `shm-full`.
+  public String code() {
+    return code;
+  }
+}

@@ -1,0 +1,155 @@
+package dev.gridlock.diagnostics.join;
+
+import dev.gridlock.diagnostics.capture.CaptureFile;
+import dev.gridlock.diagnostics.capture.Definition;
+import dev.gridlock.diagnostics.capture.SourceLine;
+import dev.gridlock.diagnostics.capture.SourceLines;
+import dev.gridlock.simulator.trace.Communicator;
+import dev.gridlock.simulator.trace.RankList;
+import it.unimi.dsi.fastutil.ints.IntList;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// The communicators of a capture. An MPI process knows all members; an NCCL process knows only its
+/// own seat, so the others' are gathered, and those of ranks that never joined are inferred.
+final class CapturedCommunicators {
+  /// The variable that a creation fills: `&row` in C, or the argument before Fortran's `ierr`.
+  private static final Pattern VARIABLE =
+      Pattern.compile(
+          "(?i)(?:mpi_|nccl)\\w+\\s*\\(.*(?:&\\s*(?:\\w+(?:\\.|->))*(\\w+)|,\\s*(\\w+)\\s*,\\s*\\w*err\\w*\\s*\\))");
+
+  private record Seated(int rank, Definition.Seat seat) {}
+
+  private final TraceBuilder builder;
+  private final SourceLines lines;
+  private final Long2IntOpenHashMap numbers = new Long2IntOpenHashMap();
+  private final Set<RankList> candidates = new LinkedHashSet<>();
+  private final Map<Definition.Members, Optional<RankList>> expanded = new HashMap<>();
+  private final Set<RankList> nodes;
+
+  CapturedCommunicators(
+      TraceBuilder builder, SortedMap<Integer, CaptureFile> captureFiles, SourceLines lines) {
+    this.builder = builder;
+    this.lines = lines;
+    nodes = new LinkedHashSet<>(builder.nodes().values());
+    numbers.defaultReturnValue(Communicator.NONE);
+    Map<Long, List<Seated>> seats = new LinkedHashMap<>();
+    captureFiles.forEach(
+        (rank, captureFile) -> {
+          captureFile
+              .calls()
+              .forEach(
+                  call -> {
+                    if (!numbers.containsKey(call.communicator())
+                        && captureFile.facts().get(call.group())
+                            instanceof Definition.Group group) {
+                      numbers.put(call.communicator(), add(group));
+                    }
+                  });
+          captureFile
+              .facts()
+              .all(Definition.Group.class)
+              .forEach(group -> members(group).ifPresent(candidates::add));
+          captureFile
+              .facts()
+              .all(Definition.Seat.class)
+              .forEach(
+                  seat ->
+                      seats
+                          .computeIfAbsent(seat.communicator(), _ -> new ArrayList<>())
+                          .add(new Seated(rank, seat)));
+        });
+    candidates.addAll(nodes);
+    seats.forEach(
+        (id, seated) ->
+            numbers.put(id.longValue(), add(seated, captureFiles.size() == builder.size())));
+  }
+
+  /// [Communicator#NONE] if its members are not known, or it is of a kind that is not modelled.
+  int number(long id) {
+    return numbers.get(id);
+  }
+
+  private Optional<RankList> members(Definition.Group group) {
+    return expanded.computeIfAbsent(
+        group.members(), runs -> Optional.ofNullable(runs.within(builder.size())));
+  }
+
+  private int add(Definition.Group group) {
+    return members(group)
+        .map(
+            members ->
+                builder.communicator(
+                    group.creator() == null && members.size() == 1 && builder.size() > 1
+                        ? "self"
+                        : name(group.creator(), members),
+                    Communicator.Kind.HOST,
+                    members,
+                    true))
+        .orElse(Communicator.NONE);
+  }
+
+  private int add(List<Seated> seated, boolean allRecorded) {
+    seated.sort(
+        Comparator.comparingInt((Seated each) -> each.seat().key())
+            .thenComparingInt(each -> each.seat().tie()));
+    Definition.Seat first = seated.getFirst().seat();
+    int[] ranks = seated.stream().mapToInt(Seated::rank).toArray();
+    // A rank is a process, so one that drives several GPUs of a communicator cannot be followed.
+    if (Arrays.stream(ranks).distinct().count() < ranks.length) {
+      return Communicator.NONE;
+    }
+    boolean whole = first.size() <= 0 || first.size() == ranks.length;
+    RankList members = whole ? RankList.of(ranks) : completed(seated, first.size());
+    if (members == null) {
+      return Communicator.NONE;
+    }
+    boolean known = whole ? first.size() > 0 || allRecorded : members.size() == builder.size();
+    return builder.communicator(
+        name(first.creator(), members), Communicator.Kind.DEVICE, members, known);
+  }
+
+  /// The MPI communicator, the host or the even spacing that puts everyone present in its seat.
+  private @Nullable RankList completed(List<Seated> seated, int size) {
+    if (size > builder.size()) {
+      return null;
+    }
+    Seated first = seated.getFirst();
+    Seated last = seated.getLast();
+    int span = last.seat().key() - first.seat().key();
+    int step = span > 0 ? (last.rank() - first.rank()) / span : size == builder.size() ? 1 : 0;
+    Definition.Members spaced =
+        new Definition.Members(IntList.of(first.rank() - step * first.seat().key(), size, step));
+    return Stream.concat(candidates.stream(), Stream.ofNullable(spaced.within(builder.size())))
+        .filter(
+            members ->
+                members.size() == size
+                    && seated.stream()
+                        .allMatch(each -> members.indexOf(each.rank()) == each.seat().key()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private String name(Definition.@Nullable Caller creator, RankList members) {
+    SourceLine line = lines.of(creator);
+    Matcher variable = VARIABLE.matcher(line == null ? "" : line.text());
+    return variable.find()
+        ? Objects.requireNonNullElse(variable.group(1), variable.group(2))
+        : builder.name(members, nodes.contains(members));
+  }
+}

@@ -1,0 +1,148 @@
+package dev.gridlock.diagnostics.rules;
+
+import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.diagnostics.input.NaturalOrder;
+import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.report.Cause;
+import dev.gridlock.simulator.report.Citation;
+import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.trace.CallSite;
+import dev.gridlock.simulator.trace.Ending;
+import dev.gridlock.simulator.trace.Observation;
+import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.simulator.trace.RankState;
+import dev.gridlock.simulator.trace.Trace;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+
+/// A trace with its observations sorted by name, and the words that rules share.
+final class RuleContext {
+  private static final int MAX_CITATIONS = 3;
+
+  private final Trace trace;
+  private final Analysis analysis;
+  private final Map<String, List<Observation>> byName = new HashMap<>();
+
+  RuleContext(Trace trace, Analysis analysis) {
+    this.trace = trace;
+    this.analysis = analysis;
+    for (Observation observation : trace.observations()) {
+      byName.computeIfAbsent(observation.name(), _ -> new ArrayList<>()).add(observation);
+    }
+  }
+
+  Trace trace() {
+    return trace;
+  }
+
+  Analysis analysis() {
+    return analysis;
+  }
+
+  List<Observation> all(String name) {
+    return byName.getOrDefault(name, List.of());
+  }
+
+  List<Observation> all(FactType sign) {
+    return all(sign.code());
+  }
+
+  boolean has(FactType sign) {
+    return !all(sign).isEmpty();
+  }
+
+  boolean progressed() {
+    return trace.ending() == Ending.PROGRESSED;
+  }
+
+  /// Whether a recorded job ended on an error before anything was stuck for long.
+  boolean brokeOff() {
+    return has(FactType.RECORDED) && has(FactType.EXIT) && trace.ending() == Ending.UNKNOWN;
+  }
+
+  boolean stopped() {
+    return trace.ending() == Ending.STOPPED || (has(FactType.CANCELLED) && !progressed());
+  }
+
+  static RankList ranks(Collection<Observation> observations) {
+    IntArrayList ranks = new IntArrayList();
+    observations.stream().mapToInt(Observation::rank).filter(rank -> rank >= 0).forEach(ranks::add);
+    return RankList.sorted(ranks);
+  }
+
+  static List<String> hosts(Collection<Observation> observations) {
+    return observations.stream()
+        .map(Observation::host)
+        .filter(host -> !host.isEmpty())
+        .distinct()
+        .sorted(NaturalOrder::compare)
+        .toList();
+  }
+
+  /// "ranks 4-7 on n2", or as much of that as is known.
+  static String who(Collection<Observation> observations) {
+    RankList ranks = ranks(observations);
+    return (ranks.isEmpty() ? "a process" : ranks.named()) + ValueGroups.on(hosts(observations));
+  }
+
+  /// The first line from each of the first few hosts.
+  static List<Citation> cite(
+      Collection<Observation> observations, Function<Observation, String> text) {
+    Map<String, Citation> byHost = new LinkedHashMap<>();
+    for (Observation observation : observations) {
+      if (observation.at() != null && byHost.size() < MAX_CITATIONS) {
+        byHost.putIfAbsent(
+            observation.host(), new Citation(observation.at(), text.apply(observation)));
+      }
+    }
+    return List.copyOf(byHost.values());
+  }
+
+  /// A finding that blames the ranks and hosts of these observations.
+  Finding blame(
+      Cause cause,
+      Confidence confidence,
+      String summary,
+      Collection<Observation> culprits,
+      List<Citation> evidence,
+      String fix) {
+    return finding(cause, confidence, summary, ranks(culprits), hosts(culprits), evidence, fix);
+  }
+
+  /// Adds to the evidence the user's own frame, where one of the culprits left a traceback.
+  Finding finding(
+      Cause cause,
+      Confidence confidence,
+      String summary,
+      RankList culprits,
+      List<String> hosts,
+      List<Citation> evidence,
+      String fix) {
+    List<Citation> cited = new ArrayList<>(evidence);
+    all(FactType.EXCEPTION).stream()
+        .filter(exception -> culprits.contains(exception.rank()))
+        .map(Observation::stack)
+        .filter(Objects::nonNull)
+        .map(CallSite::own)
+        .findFirst()
+        .ifPresent(
+            frame ->
+                cited.add(
+                    new Citation(
+                        frame.location(), "the program was here, in " + frame.function())));
+    RankList victims =
+        RankList.of(
+            trace.roster().ranksThatAre(RankState.BLOCKED).stream()
+                .filter(rank -> !culprits.contains(rank))
+                .toArray());
+    return new Finding(cause, confidence, summary, culprits, hosts, victims, cited, List.of(), fix);
+  }
+}

@@ -1,0 +1,65 @@
+package dev.gridlock.runtime;
+
+import dev.gridlock.runtime.cuda.CudaTransport;
+import dev.gridlock.runtime.cuda.Driver;
+import dev.gridlock.runtime.host.HostTransport;
+import dev.gridlock.runtime.work.Activity;
+import dev.gridlock.runtime.work.Backend;
+import dev.gridlock.runtime.work.Lanes;
+import dev.gridlock.runtime.work.Order;
+import dev.gridlock.runtime.work.Transport;
+import dev.gridlock.simulator.Words;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/// All ranks as threads of this process. NCCL communicators use the GPU if there is one.
+final class LocalBackend implements Backend {
+  private final List<Lanes> ranks;
+  private final @Nullable CudaTransport cuda;
+
+  LocalBackend(int count, Activity activity, @Nullable CudaTransport cuda, Listener listener) {
+    Transport host = new HostTransport(activity);
+    Transport device = cuda == null ? host : cuda;
+    this.cuda = cuda;
+    this.ranks =
+        IntStream.range(0, count)
+            .mapToObj(rank -> new Lanes(rank, activity, host, device, listener::completed))
+            .toList();
+  }
+
+  @Override
+  public BackendKind kind() {
+    return cuda == null ? BackendKind.HOST : BackendKind.CUDA;
+  }
+
+  @Override
+  public String description() {
+    return cuda == null
+        ? Words.count(ranks.size(), "rank") + " on threads, without a GPU"
+        : Backend.onGpus(ranks.size(), cuda.gpus(), Driver.gpus().getFirst().name());
+  }
+
+  @Override
+  public boolean sharesGpus() {
+    return cuda != null && cuda.gpus() < ranks.size();
+  }
+
+  @Override
+  public String perform(int rank, Order order) {
+    ranks.get(rank).add((Order.Launch) order);
+    return "";
+  }
+
+  @Override
+  public void kill(int rank) {
+    // Its thread has ended, and there is nothing more to it.
+  }
+
+  @Override
+  public void close() {
+    if (cuda != null) {
+      cuda.close();
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.gridlock.runtime.cuda;
+
+import dev.gridlock.runtime.data.Part;
+import dev.gridlock.runtime.work.MatchedOperation;
+import org.jspecify.annotations.Nullable;
+
+/// A match as the kernel needs to know it.
+final class DeviceOperation {
+  final int number;
+  final MatchedOperation members;
+  final int quorum;
+  final int rounds;
+  int completed;
+
+  /// Set once the match is ready.
+  @Nullable Tiling tiling;
+
+  DeviceOperation(Part part, int rounds) {
+    this.number = part.match();
+    this.members = new MatchedOperation(part.quorum());
+    this.quorum = part.quorum();
+    this.rounds = rounds;
+  }
+
+  boolean isOver() {
+    return completed == rounds;
+  }
+}

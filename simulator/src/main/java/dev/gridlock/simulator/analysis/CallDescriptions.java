@@ -1,0 +1,139 @@
+package dev.gridlock.simulator.analysis;
+
+import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.report.Cause;
+import dev.gridlock.simulator.report.Citation;
+import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.trace.CallSite;
+import dev.gridlock.simulator.trace.Calls;
+import dev.gridlock.simulator.trace.Communicator;
+import dev.gridlock.simulator.trace.Location;
+import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.simulator.trace.Trace;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
+import java.util.List;
+
+/// Words and citations for calls and waits, shared by all findings.
+final class CallDescriptions {
+  /// A longer circle is told by its first steps and its last.
+  private static final int MAX_STEPS = 4;
+
+  private final Trace trace;
+  private final Calls calls;
+  private final Matching matching;
+
+  CallDescriptions(Trace trace, Matching matching) {
+    this.trace = trace;
+    this.calls = trace.calls();
+    this.matching = matching;
+  }
+
+  /// "all_reduce on `world`", "send to rank 3 on `ring`".
+  String call(int call) {
+    int peer = calls.peer(call);
+    String direction = calls.operation(call).sends() ? " to " : " from ";
+    String partner =
+        peer == Calls.NONE
+            ? ""
+            : direction + (peer == Calls.ANY_SOURCE ? "any rank" : "rank " + peer);
+    return calls.operation(call) + partner + " on " + communicator(call);
+  }
+
+  /// The same without the peer, for a sentence about several ranks.
+  String kind(int call) {
+    return calls.operation(call) + " on " + communicator(call);
+  }
+
+  String communicator(int call) {
+    return "`" + trace.communicatorOf(call).name() + "`";
+  }
+
+  /// Cites the line that made the call, and the file that recorded it.
+  void cite(int call, String text, List<Citation> evidence) {
+    CallSite site = calls.site(call);
+    Location record = calls.record(call);
+    boolean located = site != null && !site.location().file().isEmpty();
+    if (site != null && located) {
+      evidence.add(new Citation(site.location(), text));
+    }
+    if (record != null) {
+      evidence.add(
+          new Citation(record, located ? "recorded here for rank " + calls.rank(call) : text));
+    }
+  }
+
+  /// "Ranks 0-2 wait in nccl_init on `node` for rank 3."
+  String waits(Wait wait, RankList absent) {
+    String whom =
+        !matching.isCollective(wait.match()) || absent.isEmpty() ? "" : " for " + absent.named();
+    return Words.capitalised(wait.waiting().does("waits", "wait"))
+        + " in "
+        + call(wait.call())
+        + whom
+        + ".";
+  }
+
+  /// A sentence for each step of a circle.
+  List<String> circle(List<WaitForGraph.Edge> cycle, WaitForGraph graph) {
+    List<String> steps = new ArrayList<>();
+    for (int i = 0; i < cycle.size(); i++) {
+      if (cycle.size() <= MAX_STEPS || i < MAX_STEPS - 2 || i == cycle.size() - 1) {
+        WaitForGraph.Edge step = cycle.get(i);
+        IntArrayList holders = new IntArrayList();
+        graph.forEachEdge(
+            step.from(),
+            edge -> {
+              if (edge.to().index() == step.to().index()) {
+                holders.add(edge.holder());
+              }
+            });
+        steps.add(waits(step.from(), RankList.sorted(holders)));
+      } else if (i == MAX_STEPS - 2) {
+        steps.add(
+            "So it goes on through "
+                + Words.count(cycle.size() - MAX_STEPS + 1, "more wait")
+                + ".");
+      }
+    }
+    return steps;
+  }
+
+  /// The most that can be claimed about these waits.
+  Confidence certainty(List<Wait> at) {
+    boolean inferred =
+        at.stream()
+            .anyMatch(
+                wait ->
+                    matching.communicator(wait.match()).membership()
+                        == Communicator.Membership.INFERRED);
+    return inferred ? Confidence.LIKELY : Confidence.PROVEN;
+  }
+
+  static RankList waiting(List<Wait> at) {
+    return RankList.union(at.stream().map(Wait::waiting).toList());
+  }
+
+  Finding finding(
+      Cause cause,
+      Confidence confidence,
+      String summary,
+      RankList culprits,
+      RankList victims,
+      List<Citation> evidence,
+      List<String> explanation,
+      String fix) {
+    return new Finding(
+        cause,
+        confidence,
+        Words.capitalised(summary),
+        culprits,
+        trace.roster().hostsOf(culprits),
+        victims.without(culprits),
+        evidence,
+        explanation,
+        fix);
+  }
+}

@@ -1,0 +1,353 @@
+package dev.gridlock.simulator.analysis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.matching.Disagreement;
+import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.report.Cause;
+import dev.gridlock.simulator.report.Citation;
+import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.trace.CallSite;
+import dev.gridlock.simulator.trace.CallState;
+import dev.gridlock.simulator.trace.Calls;
+import dev.gridlock.simulator.trace.Operation;
+import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.simulator.trace.RankState;
+import dev.gridlock.simulator.trace.Signature;
+import dev.gridlock.simulator.trace.Trace;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/// Findings for members that parted ways: some skip a call, make it alone, or make another.
+final class DivergenceFindings {
+  private static final int MAX_SIDES = 3;
+
+  private final Trace trace;
+  private final Calls calls;
+  private final Matching matching;
+  private final WaitForGraph waits;
+  private final CallDescriptions narration;
+
+  DivergenceFindings(Trace trace, Matching matching, WaitForGraph waits) {
+    this.trace = trace;
+    this.calls = trace.calls();
+    this.matching = matching;
+    this.waits = waits;
+    this.narration = new CallDescriptions(trace, matching);
+  }
+
+  /// One finding for splits of one kind at one place.
+  Finding of(List<Divergence> splits) {
+    RankList culprits = RankList.union(splits.stream().map(Divergence::culprits).toList());
+    RankList others =
+        RankList.union(splits.stream().map(Divergence::others).toList()).without(culprits);
+    List<Wait> at = splits.stream().map(Divergence::at).toList();
+    Confidence confidence =
+        narration
+            .certainty(at)
+            .atMost(
+                culprits.isEmpty() || splits.stream().allMatch(Divergence::decisive)
+                    ? Confidence.PROVEN
+                    : Confidence.LIKELY);
+    // Where some wait in the skipped call itself, that is the one to show.
+    Divergence first =
+        splits.stream()
+            .filter(split -> calls.state(split.call()) == CallState.PENDING)
+            .findFirst()
+            .orElse(splits.getFirst());
+    boolean inIt =
+        splits.stream().allMatch(split -> calls.state(split.call()) != CallState.COMPLETED);
+    Optional<Citation> branch =
+        matching.isCollective(first.at().match())
+            ? new DivergentBranches(trace)
+                .between(first.culprits(), first.others(), culprits, others, sitesOf(first))
+            : new DivergentBranches(trace)
+                .ofMessage(
+                    culprits,
+                    first.kind() == Divergence.Kind.SKIPPED ? calls.site(first.call()) : null);
+    List<Citation> evidence = new ArrayList<>(branch.stream().toList());
+    if (first.kind() == Divergence.Kind.DISAGREED) {
+      return disagreement(first, confidence, culprits, CallDescriptions.waiting(at), evidence);
+    }
+    RankList makers = first.kind() == Divergence.Kind.ALONE ? culprits : makers(at, others);
+    RankList away = first.kind() == Divergence.Kind.ALONE && !others.isEmpty() ? others : culprits;
+    narration.cite(
+        first.call(),
+        inIt
+            ? makers.does("waits", "wait") + " here for " + away.named()
+            : makers.does("makes", "make") + " this call without " + away.named(),
+        evidence);
+    citeWhereabouts(
+        away,
+        first.kind() == Divergence.Kind.ALONE ? first.others().get(0) : first.culprits().get(0),
+        first.call(),
+        evidence);
+    String summary =
+        first.kind() == Divergence.Kind.ALONE
+            ? alone(first.call(), culprits)
+            : skipped(first.call(), culprits, makers, inIt);
+    return narration.finding(
+        Cause.MISSING_PARTICIPANT,
+        confidence,
+        summary,
+        culprits,
+        first.kind() == Divergence.Kind.ALONE ? others : CallDescriptions.waiting(at),
+        evidence,
+        explain(first, splits.size()),
+        fix(first, branch.isPresent()));
+  }
+
+  /// The members that are in the call or through with it, or failing those, on their way to it.
+  private static RankList makers(List<Wait> at, RankList others) {
+    RankList making = others.without(RankList.union(at.stream().map(Wait::missing).toList()));
+    RankList arrived = making.without(RankList.union(at.stream().map(Wait::late).toList()));
+    return !arrived.isEmpty() ? arrived : !making.isEmpty() ? making : others;
+  }
+
+  private List<CallSite> sitesOf(Divergence split) {
+    return Arrays.stream(matching.calls(split.at().match()))
+        .filter(call -> calls.state(call) != CallState.PLANNED)
+        .map(calls::siteNumber)
+        .filter(site -> site != Calls.NONE)
+        .distinct()
+        .mapToObj(calls.sites()::get)
+        .toList();
+  }
+
+  private String skipped(int call, RankList culprits, RankList makers, boolean inIt) {
+    if (calls.operation(call) == Operation.NCCL_INIT) {
+      return culprits.does("never joins", "never join")
+          + " the "
+          + narration.communicator(call)
+          + " communicator that "
+          + makers.does("is", "are")
+          + " creating.";
+    }
+    if (calls.peer(call) == Calls.NONE) {
+      return culprits.does("skips", "skip")
+          + " the "
+          + narration.call(call)
+          + " that "
+          + (inIt ? makers.does("waits", "wait") + " in." : makers.does("makes", "make") + ".");
+    }
+    String missed = calls.operation(call).counterpart();
+    return culprits.does("never makes", "never make")
+        + " the "
+        + missed
+        + " on "
+        + narration.communicator(call)
+        + " that "
+        + makers.does("waits", "wait")
+        + " for.";
+  }
+
+  private String alone(int call, RankList culprits) {
+    if (calls.peer(call) == Calls.NONE) {
+      return culprits.does("calls", "call")
+          + " "
+          + narration.call(call)
+          + ", which the other members never do.";
+    }
+    String partner = calls.operation(call).counterpart() + "s";
+    return culprits.does("waits", "wait")
+        + " in a "
+        + narration.kind(call)
+        + (calls.signature(call).access() == null ? " for a message" : "")
+        + " that nobody "
+        + partner
+        + ".";
+  }
+
+  /// Shows where the ranks that are away have gone instead.
+  private void citeWhereabouts(RankList away, int one, int missed, List<Citation> evidence) {
+    int call = waits.blockingCall(one);
+    if (call != Calls.NONE
+        && (calls.site(call) == null || calls.siteNumber(call) != calls.siteNumber(missed))) {
+      RankList there =
+          RankList.of(
+              away.stream()
+                  .filter(
+                      rank ->
+                          waits.blockingCall(rank) != Calls.NONE
+                              && calls.siteNumber(waits.blockingCall(rank))
+                                  == calls.siteNumber(call))
+                  .toArray());
+      narration.cite(
+          call, there.does("has", "have") + " gone on to this " + calls.operation(call), evidence);
+    }
+  }
+
+  private List<String> explain(Divergence split, int siblings) {
+    RankList away = split.kind() == Divergence.Kind.ALONE ? split.others() : split.culprits();
+    List<String> steps = new ArrayList<>();
+    if (!split.at().waiting().isEmpty()
+        && away.stream().allMatch(rank -> trace.roster().state(rank) == RankState.FINISHED)) {
+      steps.add(narration.waits(split.at(), away));
+      steps.add(Words.capitalised(away.does("has", "have")) + " already finished.");
+    } else if (matching.disagreement(split.at().match()) != null) {
+      steps.add(
+          "Collectives meet by position, so this "
+              + calls.operation(split.call())
+              + " has met the next call of "
+              + away.named()
+              + ".");
+    } else {
+      steps.add(narration.waits(split.at(), away));
+      narration.circle(waits.cycleThrough(split.at()), waits).stream().skip(1).forEach(steps::add);
+    }
+    if (siblings > 1) {
+      String noun =
+          matching.isCollective(split.at().match())
+              ? narration.communicator(split.call()) + " communicator"
+              : "message";
+      steps.add("The same happens on " + Words.count(siblings - 1, "more " + noun) + ".");
+    }
+    return steps;
+  }
+
+  private String fix(Divergence split, boolean atBranch) {
+    int call = split.call();
+    if (calls.operation(call) == Operation.WAIT_SIGNAL) {
+      return "This wait needs signal number "
+          + calls.sequence(call)
+          + " with index "
+          + calls.signature(call).tag()
+          + " from rank "
+          + calls.peer(call)
+          + ". Give every wait a signal with the same index: derive both from the same condition.";
+    }
+    if (calls.operation(call) == Operation.SPLIT_STRIDED
+        || calls.operation(call) == Operation.SPLIT_2D) {
+      return "Make every PE of "
+          + narration.communicator(call)
+          + " call this split, also those that are not in the new team.";
+    }
+    if (calls.peer(call) != Calls.NONE) {
+      return "Give every send one receive: derive both from the same condition.";
+    }
+    return atBranch
+        ? "Agree on the condition across "
+            + narration.communicator(call)
+            + " before branching on it, for example with an all_reduce."
+        : "Make every member of "
+            + narration.communicator(call)
+            + " reach this "
+            + calls.operation(call)
+            + ". If it depends on a condition, agree on that first, for example with an all_reduce.";
+  }
+
+  private Finding disagreement(
+      Divergence split,
+      Confidence confidence,
+      RankList culprits,
+      RankList waiting,
+      List<Citation> evidence) {
+    int match = split.at().match();
+    Disagreement aspect = requireNonNull(matching.disagreement(match));
+    List<String> explanation =
+        aspect == Disagreement.SHARES ? shares(match, evidence) : sides(split, aspect, evidence);
+    String what =
+        aspect == Disagreement.OPERATION
+            ? "collective "
+                + Words.number(matching.position(match))
+                + " on "
+                + narration.communicator(split.call())
+            : (matching.isCollective(match)
+                ? narration.kind(split.call())
+                : "a message on " + narration.communicator(split.call()));
+    String summary =
+        culprits.isEmpty()
+            ? split.others().named()
+                + " disagree on "
+                + aspect.subject()
+                + " in "
+                + what
+                + (matching.isCollective(match) ? ", and neither side is in the majority." : ".")
+            : culprits.does("disagrees", "disagree")
+                + " with "
+                + (split.others().size() == 1 ? "the other side" : "the other members")
+                + " on "
+                + aspect.subject()
+                + " in "
+                + what
+                + ".";
+    String fix =
+        switch (aspect) {
+          case OPERATION -> "Make all members call the same collectives in the same order.";
+          case SIZE ->
+              "Use one element count on all sides: pad to the largest, or exchange the sizes first.";
+          case SHARES ->
+              "Exchange the counts first, so that each member expects what its peers send.";
+          case TYPE, ROOT, REDUCTION -> "Make all sides agree on " + aspect.subject() + ".";
+        };
+    return narration.finding(
+        Cause.COLLECTIVE_MISMATCH,
+        confidence,
+        summary,
+        culprits,
+        waiting,
+        evidence,
+        explanation,
+        fix);
+  }
+
+  private List<String> sides(Divergence split, Disagreement aspect, List<Citation> evidence) {
+    Map<String, IntArrayList> sides = aspect.sides(calls, matching.calls(split.at().match()));
+    List<String> sentences = new ArrayList<>();
+    sides.entrySet().stream()
+        .sorted(Comparator.comparingInt(side -> side.getValue().size()))
+        .limit(MAX_SIDES)
+        .forEach(
+            side -> {
+              RankList ranks =
+                  RankList.sorted(
+                      IntArrayList.toList(side.getValue().intStream().map(calls::rank)));
+              int call = side.getValue().getInt(0);
+              String text =
+                  aspect == Disagreement.OPERATION
+                      ? ranks.does("calls ", "call ") + calls.signature(call)
+                      : ranks.does("gives ", "give ") + side.getKey();
+              int cited = evidence.size();
+              narration.cite(call, text, evidence);
+              if (evidence.size() == cited) {
+                sentences.add(Words.capitalised(text) + ".");
+              }
+            });
+    if (sides.size() > MAX_SIDES) {
+      sentences.add(
+          "The members give " + Words.number(sides.size()) + " different answers in all.");
+    }
+    return sentences;
+  }
+
+  private List<String> shares(int match, List<Citation> evidence) {
+    Disagreement.UnequalShare share =
+        Disagreement.unequalShares(calls, matching.calls(match)).getFirst();
+    int receiver = calls.rank(share.receivingCall());
+    narration.cite(
+        share.sendingCall(),
+        "rank "
+            + calls.rank(share.sendingCall())
+            + " sends "
+            + Words.count(
+                share.sent(),
+                calls.signature(share.sendingCall()).dtype().equals(Signature.BYTES)
+                    ? "byte"
+                    : "element")
+            + " to rank "
+            + receiver,
+        evidence);
+    narration.cite(
+        share.receivingCall(),
+        "rank " + receiver + " expects " + Words.number(share.expected()),
+        evidence);
+    return List.of();
+  }
+}

@@ -1,0 +1,312 @@
+package dev.gridlock.simulator.analysis;
+
+import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.report.Cause;
+import dev.gridlock.simulator.report.Citation;
+import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.trace.CallSite;
+import dev.gridlock.simulator.trace.Ending;
+import dev.gridlock.simulator.trace.Location;
+import dev.gridlock.simulator.trace.Observation;
+import dev.gridlock.simulator.trace.Operation;
+import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.simulator.trace.RankState;
+import dev.gridlock.simulator.trace.Roster;
+import dev.gridlock.simulator.trace.Trace;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntList;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/// Findings for waiting that ends at a rank that does nothing: dead, stalled, or without evidence.
+final class StoppedRankFindings {
+  private static final int MAX_RANKS_PER_HOST = 8;
+
+  private final Trace trace;
+  private final Matching matching;
+  private final CallDescriptions narration;
+  private final Int2ObjectOpenHashMap<Observation> deaths = new Int2ObjectOpenHashMap<>();
+
+  StoppedRankFindings(Trace trace, Matching matching) {
+    this.trace = trace;
+    this.matching = matching;
+    this.narration = new CallDescriptions(trace, matching);
+    observed(Observation.Kind.DEATH).forEach(death -> deaths.putIfAbsent(death.rank(), death));
+  }
+
+  private Stream<Observation> observed(Observation.Kind kind) {
+    return trace.observations().stream().filter(observation -> observation.kind() == kind);
+  }
+
+  /// The dead ranks, one list for each way of dying.
+  List<RankList> deaths() {
+    Map<String, IntArrayList> byReason = new LinkedHashMap<>();
+    trace.roster().ranksThatAre(RankState.DEAD).stream()
+        .forEach(rank -> byReason.computeIfAbsent(reason(rank), _ -> new IntArrayList()).add(rank));
+    return byReason.values().stream().map(RankList::sorted).toList();
+  }
+
+  private String reason(int rank) {
+    Observation death = deaths.get(rank);
+    return death == null ? "died" : death.value();
+  }
+
+  Finding dead(RankList ranks, List<Wait> at) {
+    List<Citation> evidence = new ArrayList<>();
+    Observation death = deaths.get(ranks.get(0));
+    if (death != null && death.at() != null) {
+      evidence.add(new Citation(death.at(), ranks.does("stops", "stop") + " here"));
+    }
+    CallSite frame = death == null ? null : death.stack();
+    if (death != null && frame != null && !frame.location().equals(death.at())) {
+      evidence.add(new Citation(frame.location(), "the program was here, in " + frame.function()));
+    }
+    String reason = reason(ranks.get(0));
+    String summary =
+        ranks.named() + " " + (ranks.size() > 1 ? reason.replaceFirst("^was ", "were ") : reason);
+    return halted(
+        Cause.DEAD_RANK,
+        Confidence.PROVEN,
+        summary.endsWith(".") ? summary : summary + ".",
+        ranks,
+        at,
+        evidence,
+        "Remove the cause of that failure."
+            + (trace.ending() == Ending.STOPPED
+                ? " So that the others do not hang next time, let a failing rank abort the whole job."
+                : ""));
+  }
+
+  Finding stalled(RankList ranks, List<Wait> at) {
+    List<Citation> evidence = new ArrayList<>();
+    int rank = ranks.get(0);
+    observed(Observation.Kind.STACK)
+        .filter(stack -> stack.rank() == rank)
+        .findFirst()
+        .ifPresent(
+            stack -> {
+              CallSite frame = stack.stack() == null ? null : stack.stack().own();
+              Location place =
+                  frame != null && !frame.location().file().isEmpty()
+                      ? frame.location()
+                      : stack.at();
+              if (place != null) {
+                evidence.add(
+                    new Citation(
+                        place,
+                        "rank "
+                            + rank
+                            + " stands here"
+                            + (frame == null || frame.function().isEmpty()
+                                ? ""
+                                : ", in " + frame.function())));
+              }
+            });
+    // Lines that merely stop look the same whether a rank is busy, killed, or its file is cut off.
+    boolean seenAlive =
+        !evidence.isEmpty()
+            || at.stream()
+                .map(wait -> trace.calls().record(wait.call()))
+                .allMatch(record -> record == null || record.line() == 0);
+    if (evidence.isEmpty() && trace.callCount(rank) > 0) {
+      int last = trace.call(rank, trace.callCount(rank) - 1);
+      Operation operation = trace.calls().operation(last);
+      narration.cite(
+          last,
+          "the last call of rank "
+              + rank
+              + (operation == Operation.COLLECTIVE ? "" : ": " + operation),
+          evidence);
+    }
+    return halted(
+        Cause.STALLED_RANK,
+        narration
+            .certainty(at)
+            .atMost(
+                2 * ranks.size() > trace.roster().size() ? Confidence.LIKELY : Confidence.PROVEN),
+        seenAlive
+            ? ranks.does("is alive, but has", "are alive, but have") + " stopped making calls."
+            : ranks.does("has", "have") + " stopped making calls, as far as the files show.",
+        ranks,
+        at,
+        evidence,
+        (seenAlive
+                ? ""
+                : "Check that the output of rank "
+                    + rank
+                    + " is whole, and that it was not killed. ")
+            + "Look at what rank "
+            + rank
+            + " does after its last call; `py-spy dump` or `gdb -p` shows its stack. If the work is only slow, such as a checkpoint, share it out or raise the timeout.");
+  }
+
+  /// Takes, for each rank, a call that it still holds although the other members have finished it.
+  Finding frozen(IntList held) {
+    RankList ranks =
+        RankList.sorted(IntArrayList.toList(held.intStream().map(trace.calls()::rank)));
+    int call = held.getInt(0);
+    List<Citation> evidence = new ArrayList<>();
+    narration.cite(call, "rank " + trace.calls().rank(call) + " is still here", evidence);
+    return narration.finding(
+        Cause.STALLED_RANK,
+        Confidence.LIKELY,
+        ranks.does("never finishes", "never finish")
+            + " the "
+            + narration.call(call)
+            + " that the other members have finished.",
+        ranks,
+        trace.roster().ranksThatAre(RankState.BLOCKED),
+        evidence,
+        List.of(),
+        "The GPU or its link has probably stopped. Look for Xid lines in `dmesg` on the host of rank "
+            + ranks.get(0)
+            + ", and for a CUDA error in its output.");
+  }
+
+  /// Files go missing for dull reasons too. A crash takes one rank, or one host with all its ranks.
+  private boolean isOneLoss(RankList ranks) {
+    Roster roster = trace.roster();
+    RankList unknown = roster.ranksThatAre(RankState.UNKNOWN);
+    int host = roster.host(ranks.get(0));
+    if (unknown.size() == 1 || 2 * unknown.size() > roster.size()) {
+      return unknown.size() == 1;
+    }
+    if (host != Roster.UNKNOWN_HOST) {
+      return IntStream.range(0, roster.size())
+          .allMatch(rank -> (roster.host(rank) == host) == unknown.contains(rank));
+    }
+    return unknown.size() <= MAX_RANKS_PER_HOST
+        && unknown.get(0) % unknown.size() == 0
+        && unknown.equals(RankList.range(unknown.get(0), unknown.get(0) + unknown.size()));
+  }
+
+  Finding silent(RankList ranks, List<Wait> at) {
+    if (!isOneLoss(ranks)) {
+      return unexplained(at);
+    }
+    return halted(
+        Cause.DEAD_RANK,
+        Confidence.LIKELY,
+        "all the waiting leads to " + ranks.named() + ", which left no record.",
+        ranks,
+        at,
+        new ArrayList<>(),
+        "If its files were merely not copied, add them. Otherwise read the output of rank "
+            + ranks.get(0)
+            + " and the system log of its host: it has probably crashed, been killed or frozen.");
+  }
+
+  private Finding halted(
+      Cause cause,
+      Confidence confidence,
+      String summary,
+      RankList ranks,
+      List<Wait> at,
+      List<Citation> evidence,
+      String fix) {
+    List<String> explanation = new ArrayList<>();
+    at.stream()
+        .min(Comparator.comparingInt(wait -> matching.quorum(wait.match())))
+        .ifPresent(
+            wait -> {
+              narration.cite(wait.call(), wait.waiting().does("waits", "wait") + " here", evidence);
+              explanation.add(
+                  narration.waits(wait, wait.missing().without(wait.missing().without(ranks))));
+            });
+    return narration.finding(
+        cause,
+        confidence,
+        summary,
+        ranks,
+        CallDescriptions.waiting(at),
+        evidence,
+        explanation,
+        fix);
+  }
+
+  Finding unexplained(List<Wait> stuck) {
+    Wait wait =
+        stuck.stream()
+            .filter(each -> each.late().isEmpty() && each.missing().isEmpty())
+            .findFirst()
+            .orElse(stuck.getFirst());
+    List<Citation> evidence = new ArrayList<>();
+    narration.cite(wait.call(), wait.waiting().does("waits", "wait") + " here", evidence);
+    boolean full = wait.late().isEmpty() && wait.missing().isEmpty();
+    String summary =
+        full
+            ? "every member has entered "
+                + narration.call(wait.call())
+                + ", but it does not finish."
+            : "ranks are stuck in "
+                + narration.call(wait.call())
+                + ", and the evidence does not show why.";
+    return narration.finding(
+        Cause.UNEXPLAINED,
+        Confidence.SUSPECTED,
+        summary,
+        RankList.EMPTY,
+        CallDescriptions.waiting(stuck),
+        evidence,
+        List.of(narration.waits(wait, wait.missing())),
+        "Run again with NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,ENV,BOOTSTRAP,NET,COLL,DESTROY and, under PyTorch, TORCH_FR_BUFFER_SIZE=2000 TORCH_NCCL_DUMP_ON_TIMEOUT=1. Keep the files of every rank, and `dmesg` from every host.");
+  }
+
+  /// Ranks are blocked, but in calls whose partners the trace does not show.
+  Optional<Finding> stuckUnseen() {
+    RankList blocked = trace.roster().ranksThatAre(RankState.BLOCKED);
+    if (blocked.isEmpty() || trace.callCount(blocked.get(0)) == 0) {
+      return Optional.empty();
+    }
+    int call = trace.call(blocked.get(0), trace.callCount(blocked.get(0)) - 1);
+    // One that only a stack shows may have returned a moment later.
+    if (trace.calls().record(call) != null) {
+      return Optional.empty();
+    }
+    List<Citation> evidence = new ArrayList<>();
+    narration.cite(call, "rank " + blocked.get(0) + " waits here", evidence);
+    return Optional.of(
+        narration.finding(
+            Cause.UNEXPLAINED,
+            Confidence.SUSPECTED,
+            blocked.does("is", "are")
+                + (trace.calls().operation(call) == Operation.SYNC
+                    ? " waiting for the GPU, although every call has its partners."
+                    : " stuck where Gridlock cannot follow the waiting."),
+            RankList.EMPTY,
+            blocked,
+            evidence,
+            List.of(),
+            "Compare the places at which the ranks stand."));
+  }
+
+  Optional<Finding> wrongData() {
+    List<Observation> wrong = observed(Observation.Kind.WRONG_DATA).toList();
+    if (wrong.isEmpty()) {
+      return Optional.empty();
+    }
+    RankList ranks =
+        RankList.sorted(IntArrayList.toList(wrong.stream().mapToInt(Observation::rank)));
+    Observation first = wrong.getFirst();
+    List<Citation> evidence =
+        first.at() == null ? List.of() : List.of(new Citation(first.at(), first.value()));
+    return Optional.of(
+        narration.finding(
+            Cause.UNEXPLAINED,
+            Confidence.PROVEN,
+            ranks.named() + " received wrong data.",
+            RankList.EMPTY,
+            ranks,
+            evidence,
+            first.at() == null ? List.of(first.value()) : List.of(),
+            "Run again on another backend. If only this one is wrong, suspect the GPU, its driver or the network."));
+  }
+}
