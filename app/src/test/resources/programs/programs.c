@@ -140,7 +140,7 @@ static void many_communicators(void) {
 
 // 3 ranks: healthy - -
 static void random_traffic(void) {
-  // Each tape overwrites its past at a rate of its own, and sizes show any message that is paired wrongly.
+  // Each capture file overwrites its past at a rate of its own, and sizes show any message that is paired wrongly.
   srand(1);
   for (int step = 0; step < 3000; step++) {
     int from = rand() % size, to = (from + 1 + rand() % (size - 1)) % size, tag = rand() % 5, count = 1 + rand() % 50;
@@ -264,7 +264,7 @@ static void late_in_a_long_run(void) {
   MPI_Recv_init(in, 1, MPI_INT, left, 0, WORLD, &requests[0]);
   MPI_Send_init(out, 1, MPI_INT, right, 0, WORLD, &requests[1]);
   for (int step = 0; step < 20 - (rank == 1); step++) {
-    // One rank overwrites its tape several times, and its partners do not.
+    // One rank overwrites its capture file several times, and its partners do not.
     for (int i = 0; i < 5000 && rank == 0; i++) MPI_Barrier(MPI_COMM_SELF);
     MPI_Startall(2, requests);
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);

@@ -55,7 +55,7 @@ class CaptureFilesTest {
   }
 
   @Test
-  void aTapeThatIsCutOffOrTooNewIsAGap(@TempDir Path folder) throws IOException {
+  void aFileThatIsCutOffOrTooNewIsAGap(@TempDir Path folder) throws IOException {
     List<Path> captureFiles = unpack(folder);
     Files.write(captureFiles.get(5), Arrays.copyOf(Files.readAllBytes(captureFiles.get(5)), 5000));
     try (RandomAccessFile captureFile = new RandomAccessFile(captureFiles.get(6).toFile(), "rw")) {
@@ -67,7 +67,7 @@ class CaptureFilesTest {
 
     assertThat(report.culprits()).hasToString("3,8");
     assertThat(String.join(" ", report.gaps()))
-        .contains("cut off", "a newer Gridlock", "left no tape");
+        .contains("cut off", "a newer Gridlock", "left no capture file");
   }
 
   @Test

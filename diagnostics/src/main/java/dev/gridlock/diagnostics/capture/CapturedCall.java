@@ -3,7 +3,7 @@ package dev.gridlock.diagnostics.capture;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/// A view of one call in a capture file. The capture library's `tape.h` has the layout.
+/// A view of one call in a capture file. The capture library's `capture_file.h` has the layout.
 public record CapturedCall(ByteBuffer bytes, int at) {
   static final int BYTES = 64;
 

@@ -257,7 +257,7 @@ final class TapeJoin {
     if (!unrecorded.isEmpty()) {
       builder.gaps.add(
           Words.capitalised(RankList.sorted(unrecorded).named())
-              + " left no tape. On other hosts, the folder has to be shared and the variables of `gridlock capture --env` passed on.");
+              + " left no capture file. On other hosts, the folder has to be shared and the variables of `gridlock capture --env` passed on.");
     }
     if (ending != Ending.PROGRESSED
         && calls.size() > 0

@@ -18,8 +18,8 @@ import java.util.zip.CRC32C;
 public final class RecordingLibrary {
   private static final List<String> SOURCES =
       List.of(
-          "tape.h",
-          "tape.c",
+          "capture_file.h",
+          "capture_file.c",
           "hook.h",
           "hook.c",
           "mpi_abi.h",
@@ -29,7 +29,7 @@ public final class RecordingLibrary {
           "mpi_calls.h",
           "mpi.c",
           "nccl.c");
-  private static final String NAME = "libgridlock-tape.so";
+  private static final String NAME = "libgridlock-capture.so";
 
   private RecordingLibrary() {}
 
@@ -47,7 +47,7 @@ public final class RecordingLibrary {
                 "gridlock")
             .toAbsolutePath();
     try {
-      String name = "tape-" + fingerprint(compiler);
+      String name = "capture-" + fingerprint(compiler);
       for (Path folder : List.of(cache.resolve(name), spare.toAbsolutePath().resolve("." + name))) {
         Path library = folder.resolve(NAME);
         // LD_PRELOAD is split at both.

@@ -31,7 +31,7 @@ static int list_library(struct dl_phdr_info *library, size_t size, void *into) {
 
 static int is_own(void *symbol) {
   Dl_info own, other;
-  return dladdr(&tape, &own) && dladdr(symbol, &other) && own.dli_fbase == other.dli_fbase;
+  return dladdr(&capture, &own) && dladdr(symbol, &other) && own.dli_fbase == other.dli_fbase;
 }
 
 void *find_symbol(const char *name) {
@@ -83,24 +83,24 @@ int intercept(struct entry *entry) {
 
 // MPI's fatal errors and Python's worker processes end here, past the exit handlers.
 EXPORT void _exit(int status) {
-  tape_exit(status);
+  capture_exit(status);
   for (;;) syscall(SYS_exit_group, status);
 }
 
 struct site {
   const void *address;
   const struct hook *hook;
-  fact fact;
+  definition defined;
   int in_binding;
   size_t distance;
 };
 
 // The size and age of the file tell later whether its line numbers still fit.
-static fact module_fact(const char *name) {
+static definition module_definition(const char *name) {
   char path[PATH_MAX];
   struct stat file;
   if (!realpath(*name ? name : "/proc/self/exe", path) || stat(path, &file) != 0) return 0;
-  return tape_fact(MODULE, (int64_t[]){file.st_size, file.st_mtime}, 16, path, strlen(path));
+  return capture_define(MODULE, (int64_t[]){file.st_size, file.st_mtime}, 16, path, strlen(path));
 }
 
 static int is_binding(const char *path) {
@@ -117,15 +117,15 @@ static struct site *slot_for(const void *address) {
 static struct site *site_at(const struct hook *hook, void *address) {
   struct site *site = slot_for(address);
   if (site->address != address || site->hook != hook) {
-    tape_unlock();
+    capture_unlock();
     int error = errno;
     Dl_info found;
     struct link_map *module = NULL;
     if (!dladdr1(address, &found, (void **)&module, RTLD_DL_LINKMAP)) module = NULL;
-    tape_lock();
+    capture_lock();
     const char *name = hook->name + (hook->name[0] == 'P');
-    uint64_t place[] = {module ? module_fact(module->l_name) : 0, module ? (word)address - module->l_addr : 0};
-    *site = (struct site){address, hook, tape_fact(SITE, place, sizeof place, name, strlen(name)),
+    uint64_t place[] = {module ? module_definition(module->l_name) : 0, module ? (word)address - module->l_addr : 0};
+    *site = (struct site){address, hook, capture_define(SITE, place, sizeof place, name, strlen(name)),
                           module && is_binding(module->l_name), 0};
     errno = error;
   }
@@ -155,9 +155,9 @@ static struct site *site_behind(struct entry *entry, struct site *binding) {
   struct site *site = slot_for(guess);
   if (guess && site->address == guess && site->hook == entry->hook && !site->in_binding) return site;
   struct walk walk = {.from = entry->frame};
-  tape_unlock();
+  capture_unlock();
   _Unwind_Backtrace(step, &walk);
-  tape_lock();
+  capture_lock();
   for (int i = 0; i < walk.depth; i++) {
     site = site_at(entry->hook, walk.callers[i].address);
     if (!site->in_binding) {
@@ -169,38 +169,38 @@ static struct site *site_behind(struct entry *entry, struct site *binding) {
 }
 
 struct call describe(struct entry *entry) {
-  tape_lock();
+  capture_lock();
   struct site *site = site_at(entry->hook, entry->caller);
   if (site->in_binding) site = site_behind(entry, site);
-  return (struct call){.site = site->fact, .role = entry->hook->role, .count = -1, .peer = NOBODY};
+  return (struct call){.site = site->defined, .role = entry->hook->role, .count = -1, .peer = NOBODY};
 }
 
 int block(struct entry *entry) {
-  tape->inside++;
-  tape_unlock();
+  capture->inside++;
+  capture_unlock();
   int result = pass_on(entry);
-  tape_lock();
-  tape->inside--;
+  capture_lock();
+  capture->inside--;
   return result;
 }
 
 struct call *run(struct entry *entry, struct call pattern, int *result) {
-  tape_tick();
-  struct call *call = tape_begin(pattern);
+  capture_tick();
+  struct call *call = capture_begin(pattern);
   *result = block(entry);
-  tape_tick();
-  tape_end(call, *result != 0 && *result != NCCL_IN_PROGRESS);
+  capture_tick();
+  capture_end(call, *result != 0 && *result != NCCL_IN_PROGRESS);
   return call;
 }
 
 int record_call(struct entry *entry, struct call pattern) {
   int result;
   run(entry, pattern, &result);
-  tape_unlock();
+  capture_unlock();
   return result;
 }
 
-int record_plain(struct entry *entry) { return tape ? record_call(entry, describe(entry)) : pass_on(entry); }
+int record_plain(struct entry *entry) { return capture ? record_call(entry, describe(entry)) : pass_on(entry); }
 
 static struct communicator *communicators[BUCKETS];
 

@@ -3,7 +3,7 @@
 // All these functions take integers and pointers only, which 64-bit Linux passes as words. So one
 // signature serves for all, and no header of MPI, NCCL or CUDA is needed.
 #pragma once
-#include "tape.h"
+#include "capture_file.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
@@ -79,8 +79,8 @@ int record_plain(struct entry *entry);
 struct communicator {
   word handle;
   uint64_t id;
-  fact group;  // 0 if its calls cannot be followed.
-  fact members;
+  definition group;  // 0 if its calls cannot be followed.
+  definition members;
   int32_t position, size, collectives;
   struct communicator *next;
 };

@@ -6,7 +6,7 @@
 
 static THREAD_LOCAL int is_main_thread;
 
-static int is_recording(void) { return tape && abi.handle_size; }
+static int is_recording(void) { return capture && abi.handle_size; }
 
 static struct communicator *communicator_in(struct entry *entry) { return communicator_of(handle(argument(entry, 'c'))); }
 
@@ -16,7 +16,7 @@ static struct call on_communicator(struct entry *entry) {
   struct call call = describe(entry);
   if (!seen) {
     seen = 1;
-    if (++threads > 1) tape->flags |= THREADED;
+    if (++threads > 1) capture->flags |= THREADED;
   }
   call.stream = !is_main_thread;
   struct communicator *communicator = communicator_in(entry);
@@ -34,7 +34,7 @@ static void set_size(struct call *call, struct entry *entry, char count, char ty
 }
 
 // Called without the lock, since it asks MPI.
-static void adopt(word made, uint64_t id, fact site, const struct communicator *twin) {
+static void adopt(word made, uint64_t id, definition site, const struct communicator *twin) {
   struct communicator communicator = {.handle = made, .id = id};
   if (twin) {
     communicator.members = twin->members;
@@ -45,41 +45,41 @@ static void adopt(word made, uint64_t id, fact site, const struct communicator *
     abi.comm_rank(made, &communicator.position);
     abi.comm_size(made, &communicator.size);
   }
-  tape_lock();
-  if (communicator.members) communicator.group = tape_fact(GROUP, (fact[]){communicator.members, site}, 8, "", 0);
+  capture_lock();
+  if (communicator.members) communicator.group = capture_define(GROUP, (definition[]){communicator.members, site}, 8, "", 0);
   remember(communicator);
-  tape_unlock();
+  capture_unlock();
 }
 
 // Under the launcher of another MPI, each process starts a world of its own.
 static int is_one_of_several(const char *rank, const char *size) {
   if (!getenv(rank) || !getenv(size) || atoi(getenv(size)) < 2) return 0;
-  tape->rank = atoi(getenv(rank));
-  tape->size = atoi(getenv(size));
+  capture->rank = atoi(getenv(rank));
+  capture->size = atoi(getenv(size));
   return 1;
 }
 
 static int record_init(struct entry *entry) {
-  tape_open();
+  capture_open();
   int result = record_plain(entry);
   struct abi learnt;
-  if (!tape || result || abi.handle_size) return result;
+  if (!capture || result || abi.handle_size) return result;
   if (!learn_abi(&learnt)) {
-    tape->flags |= UNKNOWN_MPI;
+    capture->flags |= UNKNOWN_MPI;
     return result;
   }
-  learnt.comm_rank(learnt.world, &tape->rank);
-  learnt.comm_size(learnt.world, &tape->size);
-  if (tape->size == 1 &&
+  learnt.comm_rank(learnt.world, &capture->rank);
+  learnt.comm_size(learnt.world, &capture->size);
+  if (capture->size == 1 &&
       (is_one_of_several("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE") || is_one_of_several("PMI_RANK", "PMI_SIZE"))) {
-    tape->flags |= ISOLATED;
+    capture->flags |= ISOLATED;
     return result;
   }
   abi = learnt;
   is_main_thread = 1;
   adopt(abi.world, 1, 0, NULL);
   adopt(abi.self, 2, 0, NULL);
-  tape->flags |= USES_MPI;
+  capture->flags |= USES_MPI;
   return result;
 }
 
@@ -91,15 +91,15 @@ static int carry_out(struct entry *entry, struct call *patterns, int count) {
   word spare[LARGEST_STATUS / sizeof(word)];
   void *status = status_of(entry, spare);
   struct call *calls[2];
-  tape_tick();
-  for (int i = 0; i < count && !has(entry, 'Q'); i++) calls[i] = tape_begin(patterns[i]);
+  capture_tick();
+  for (int i = 0; i < count && !has(entry, 'Q'); i++) calls[i] = capture_begin(patterns[i]);
   int result = block(entry);
-  if (!has(entry, 'q')) tape_tick();
+  if (!has(entry, 'q')) capture_tick();
   for (int i = 0; i < count; i++) {
     if (is_rejection(result) && !has(entry, 'Q')) {
       if (calls[i]->role == COLLECTIVE || calls[i]->role == CREATION) communicator_in(entry)->collectives--;
       calls[i]->flags |= VOID;
-      tape_end(calls[i], result);
+      capture_end(calls[i], result);
     } else if (has(entry, 'Q')) {
       // A buffered send is over as soon as it has started.
       patterns[i].end = has(entry, 'B');
@@ -110,7 +110,7 @@ static int carry_out(struct entry *entry, struct call *patterns, int count) {
       end_with_status(calls[i], status, result);
     }
   }
-  tape_unlock();
+  capture_unlock();
   return result;
 }
 
@@ -152,13 +152,13 @@ static int record_poll(struct entry *entry) {
   if (result) return result;
   struct call call = on_communicator(entry);
   int found = *(int *)argument(entry, 'f'), real = address(&call, entry, 'P', 'G');
-  if (standing && (found || standing->start < tape->active)) {
+  if (standing && (found || standing->start < capture->active)) {
     standing->end = standing->start;
     standing = NULL;
   }
   if (found && real && call.role == RECEIVE) {
-    tape_tick();
-    end_with_status(tape_begin(call), status, 0);
+    capture_tick();
+    end_with_status(capture_begin(call), status, 0);
   } else if (!found && standing) {
     if (standing->peer != call.peer) standing->peer = ANY;
     if (standing->tag != call.tag) standing->tag = ANY;
@@ -167,10 +167,10 @@ static int record_poll(struct entry *entry) {
     call.role = PROBE;
     call.flags |= POLLED;
     call.start = now();
-    standing = tape_add(&call);
+    standing = capture_add(&call);
   }
-  if (!found) tape->polled = tape->alive;
-  tape_unlock();
+  if (!found) capture->polled = capture->alive;
+  capture_unlock();
   return result;
 }
 
@@ -182,7 +182,7 @@ static void set_counts(struct call *call, struct entry *entry, int members) {
   if (counts && type_of(handle(argument(entry, 't')), &sizes[0]) && type_of(handle(argument(entry, 'T')), &sizes[1])) {
     memcpy(counts, (void *)argument(entry, 'v'), length);
     memcpy(counts + length, (void *)argument(entry, 'V'), length);
-    call->peer = tape_fact(COUNTS, sizes, sizeof sizes, counts, 2 * length);
+    call->peer = capture_define(COUNTS, sizes, sizeof sizes, counts, 2 * length);
   }
   free(counts);
 }
@@ -232,15 +232,15 @@ static int record_creation(struct entry *entry) {
     // Only the new group takes part, so each such group counts its own creations.
     uint64_t key = hash(parent.id, &(int){argument(entry, 'g')}, sizeof(int));
     members_of(made, &key);
-    tape_lock();
+    capture_lock();
     int earlier = communicator_of(key)->collectives;
     remember((struct communicator){.handle = key, .collectives = earlier + 1});
-    tape_unlock();
+    capture_unlock();
     adopt(made, hash(key, &earlier, sizeof earlier), call.site, NULL);
   } else {
-    tape_lock();
+    capture_lock();
     forget_communicator(made);
-    tape_unlock();
+    capture_unlock();
   }
   return result;
 }
@@ -265,8 +265,8 @@ static int record_opaque(struct entry *entry) {
 // After a fatal error, Open MPI has the launcher kill the rank before it can exit.
 EXPORT int ompi_mpi_abort(word communicator, int status) {
   int (*next)(word, int) = find_symbol("ompi_mpi_abort");
-  if (tape) tape->flags |= MPI_FAILED;
-  tape_exit(status);
+  if (capture) capture->flags |= MPI_FAILED;
+  capture_exit(status);
   return next(communicator, status);
 }
 

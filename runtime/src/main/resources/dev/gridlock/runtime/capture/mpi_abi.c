@@ -75,7 +75,7 @@ static void translate(word communicator, int size, int *positions, int *ranks) {
 }
 
 // Members are stored as runs: the first rank, how many, and the step.
-fact members_of(word communicator, uint64_t *digest) {
+definition members_of(word communicator, uint64_t *digest) {
   int size = 0, inter = 1, length = 0;
   abi.comm_test_inter(communicator, &inter);
   abi.comm_size(communicator, &size);
@@ -93,31 +93,31 @@ fact members_of(word communicator, uint64_t *digest) {
     runs[length++] = step;
   }
   *digest = hash(*digest, runs, length * sizeof(int));
-  tape_lock();
-  fact members = foreign ? 0 : tape_fact(MEMBERS, runs, length * sizeof(int), "", 0);
-  tape_unlock();
+  capture_lock();
+  definition members = foreign ? 0 : capture_define(MEMBERS, runs, length * sizeof(int), "", 0);
+  capture_unlock();
   free(ranks);
   return members;
 }
 
 // A freed type's handle comes back for another, so the size is asked every time.
-fact type_of(word type, int64_t *size) {
-  static struct known { word type; int64_t size; fact fact; } types[TYPE_SLOTS];
+definition type_of(word type, int64_t *size) {
+  static struct known { word type; int64_t size; definition defined; } types[TYPE_SLOTS];
   *size = -1;
   if (!type || type == abi.no_type) return 0;
   // An invalid type ends in the program's error handler, which may make calls of its own.
-  tape_unlock();
+  capture_unlock();
   int failed = abi.type_size(type, size);
-  tape_lock();
+  capture_lock();
   if (failed) return 0;
   struct known *known = &types[(type * 0x9E3779B97F4A7C15ULL) >> 56];
   if (known->type != type || known->size != *size) {
     char name[256];
     int length = 0;
     abi.type_name(type, name, &length);
-    *known = (struct known){type, *size, tape_fact(TYPE, size, sizeof *size, name, length)};
+    *known = (struct known){type, *size, capture_define(TYPE, size, sizeof *size, name, length)};
   }
-  return known->fact;
+  return known->defined;
 }
 
 // From 1, in the order of the names above. The user's own come after them.

@@ -26,8 +26,8 @@ static inline word handle_at(word array, int index) {
   return abi.handle_size == 4 ? ((uint32_t *)array)[index] : ((word *)array)[index];
 }
 
-// The position of this communicator's members in the world, as a fact. Call it without the lock.
-fact members_of(word communicator, uint64_t *digest);
+// The position of this communicator's members in the world, as a definition. Call it without the lock.
+definition members_of(word communicator, uint64_t *digest);
 // These need the lock.
-fact type_of(word type, int64_t *size);
+definition type_of(word type, int64_t *size);
 uint8_t reduction_of(word reduction);

@@ -76,7 +76,7 @@ void end_with_status(struct call *call, const void *status, int failed) {
     call->peer = ((const int *)status)[abi.source_index];
     call->tag = ((const int *)status)[abi.source_index + 1];
   }
-  tape_end(call, failed);
+  capture_end(call, failed);
 }
 
 void *status_of(struct entry *entry, void *spare) {
@@ -86,7 +86,7 @@ void *status_of(struct entry *entry, void *spare) {
 }
 
 static int count_of(struct entry *entry) {
-  if (!abi.handle_size || !tape || !argument(entry, 'q')) return 0;
+  if (!abi.handle_size || !capture || !argument(entry, 'q')) return 0;
   return has(entry, 'k') ? (int)argument(entry, 'k') : 1;
 }
 
@@ -99,19 +99,19 @@ static struct request *request_of(struct entry *entry, int index) {
 int record_start(struct entry *entry) {
   int count = count_of(entry);
   if (count <= 0) return pass_on(entry);
-  tape_lock();
-  tape_tick();
+  capture_lock();
+  capture_tick();
   for (int i = 0; i < count; i++) {
     struct request *request = request_of(entry, i);
     if (!request || !request->pattern.role) continue;
-    struct call *call = tape_begin(request->pattern);
+    struct call *call = capture_begin(request->pattern);
     if (call->end) {
-      tape_end(call, 0);
+      capture_end(call, 0);
     } else {
       request->call = call;
     }
   }
-  tape_unlock();
+  capture_unlock();
   return pass_on(entry);
 }
 
@@ -124,7 +124,7 @@ static void mark(struct request *request, int flag, int on) {
 
 static void finish(struct request *request, const void *status) {
   if (request->call) end_with_status(request->call, status, 0);
-  if (request->second) tape_end(request->second, 0);
+  if (request->second) capture_end(request->second, 0);
   request->call = NULL;
   if (!request->pattern.role) drop(request);
 }
@@ -138,7 +138,7 @@ static int ended(struct entry *entry, int count, int failed, const int **indices
   return *indices ? **indices >= 0 : count;
 }
 
-// Every wait and test. A test leaves no call of its own, so that polling cannot fill the tape.
+// Every wait and test. A test leaves no call of its own, so that polling cannot fill the capture file.
 int record_completion(struct entry *entry) {
   int count = count_of(entry);
   word few[FEW * (1 + LARGEST_STATUS / sizeof(word))];
@@ -149,10 +149,10 @@ int record_completion(struct entry *entry) {
   struct call *wait = NULL;
   if (role) {
     struct call pattern = describe(entry);
-    tape_tick();
-    wait = tape_begin(pattern);
+    capture_tick();
+    wait = capture_begin(pattern);
   } else {
-    tape_lock();
+    capture_lock();
   }
   for (int i = 0; i < count; i++) {
     handles[i] = handle_at(argument(entry, 'q'), i);
@@ -160,22 +160,22 @@ int record_completion(struct entry *entry) {
   }
   int result = block(entry);
   for (int i = 0; i < count && role == WAIT_ANY; i++) mark(find(handles[i], address_of(entry, i)), AWAITED, 0);
-  if (wait) tape_tick();
+  if (wait) capture_tick();
   const int *indices;
   int done = ended(entry, count, result, &indices);
   for (int i = 0; i < done; i++) {
     int index = indices ? indices[i] : i;
     struct request *request = find(handles[index], address_of(entry, index));
     if (role == WAIT_ALL) mark(request, AWAITED, 1);
-    if (request && request->call && !wait) tape_tick();
+    if (request && request->call && !wait) capture_tick();
     if (request) finish(request, statuses ? statuses + i * abi.status_size : NULL);
   }
   if (wait) {
-    tape_end(wait, result);
+    capture_end(wait, result);
   } else if (done <= 0) {
-    tape->polled = tape->alive;
+    capture->polled = capture->alive;
   }
-  tape_unlock();
+  capture_unlock();
   if (handles != few) free(handles);
   return result;
 }
@@ -183,33 +183,33 @@ int record_completion(struct entry *entry) {
 // MPI_Request_get_status polls like a test, but leaves the request to a later wait.
 int record_peek(struct entry *entry) {
   int result = pass_on(entry);
-  if (!result && tape && abi.handle_size && !*(int *)argument(entry, 'f')) {
-    tape_lock();
+  if (!result && capture && abi.handle_size && !*(int *)argument(entry, 'f')) {
+    capture_lock();
     mark(find(handle(argument(entry, 'h')), 0), POLLED, 1);
-    tape->polled = tape->alive;
-    tape_unlock();
+    capture->polled = capture->alive;
+    capture_unlock();
   }
   return result;
 }
 
 int record_cancel(struct entry *entry) {
   if (count_of(entry)) {
-    tape_lock();
+    capture_lock();
     mark(request_of(entry, 0), VOID, 1);
-    tape_unlock();
+    capture_unlock();
   }
   return pass_on(entry);
 }
 
 int record_request_free(struct entry *entry) {
   if (count_of(entry)) {
-    tape_lock();
+    capture_lock();
     struct request *request = request_of(entry, 0);
     if (request) {
       request->pattern.role = 0;
       finish(request, NULL);
     }
-    tape_unlock();
+    capture_unlock();
   }
   return pass_on(entry);
 }

@@ -32,17 +32,17 @@ static uint8_t stream_number(word stream) {
   return number < STREAMS ? number : STREAMS - 1;
 }
 
-static fact type_fact(unsigned type) {
+static definition type_definition(unsigned type) {
   static const struct { const char *name; int64_t size; } types[TYPES] = {
       {"int8", 1}, {"uint8", 1}, {"int32", 4}, {"uint32", 4}, {"int64", 8}, {"uint64", 8}, {"float16", 2},
       {"float32", 4}, {"float64", 8}, {"bfloat16", 2}, {"float8e4m3", 1}, {"float8e5m2", 1}};
-  static fact facts[TYPES];
+  static definition definitions[TYPES];
   if (type >= TYPES) return 0;
-  if (!facts[type]) facts[type] = tape_fact(TYPE, &types[type].size, 8, types[type].name, strlen(types[type].name));
-  return facts[type];
+  if (!definitions[type]) definitions[type] = capture_define(TYPE, &types[type].size, 8, types[type].name, strlen(types[type].name));
+  return definitions[type];
 }
 
-// In the tape's numbering, which is MPI's: sum, prod, max, min, avg. The user's own stay unknown.
+// In the capture file's numbering, which is MPI's: sum, prod, max, min, avg. The user's own stay unknown.
 static uint8_t reduction_number(unsigned reduction) { return reduction < 5 ? (uint8_t[]){3, 4, 1, 2, 14}[reduction] : 0; }
 
 static struct call on_communicator(struct entry *entry) {
@@ -55,10 +55,10 @@ static struct call on_communicator(struct entry *entry) {
 }
 
 static int record_transfer(struct entry *entry) {
-  if (!tape) return pass_on(entry);
+  if (!capture) return pass_on(entry);
   struct call call = on_communicator(entry);
   call.count = argument(entry, 'n');
-  call.type = type_fact(argument(entry, 't'));
+  call.type = type_definition(argument(entry, 't'));
   call.stream = stream_number(argument(entry, 's'));
   if (has(entry, 'o')) call.reduction = reduction_number(argument(entry, 'o'));
   if (has(entry, 'r') || has(entry, 'p')) call.peer = argument(entry, has(entry, 'r') ? 'r' : 'p');
@@ -79,19 +79,19 @@ static void adopt(struct birth birth) {
 // The end of a group launches its calls, and waits for the peers when it has to connect to them.
 static int record_group_end(struct entry *entry) {
   if (depth) depth--;
-  if (!tape || depth || !(grouped || deferred)) return pass_on(entry);
+  if (!capture || depth || !(grouped || deferred)) return pass_on(entry);
   int result = record_plain(entry);
-  tape_lock();
+  capture_lock();
   for (int i = 0; i < deferred; i++) adopt(births[i]);
-  tape_unlock();
+  capture_unlock();
   grouped = deferred = 0;
   return result;
 }
 
 // A process knows only its own seat. Seats with one id, sorted by key, are the members.
-static struct communicator take_seat(uint64_t id, int key, int tie, int size, fact site) {
-  struct { uint64_t id; int32_t key, tie, size; fact site; } seat = {id, key, tie, size, site};
-  return (struct communicator){.id = id, .group = tape_fact(SEAT, &seat, sizeof seat, "", 0)};
+static struct communicator take_seat(uint64_t id, int key, int tie, int size, definition site) {
+  struct { uint64_t id; int32_t key, tie, size; definition site; } seat = {id, key, tie, size, site};
+  return (struct communicator){.id = id, .group = capture_define(SEAT, &seat, sizeof seat, "", 0)};
 }
 
 static int create(struct entry *entry, struct call pattern, struct birth birth) {
@@ -103,13 +103,13 @@ static int create(struct entry *entry, struct call pattern, struct birth birth) 
   } else if (!(call->flags & FAILED)) {
     adopt(birth);
   }
-  tape_unlock();
+  capture_unlock();
   return result;
 }
 
 static int record_init(struct entry *entry) {
-  tape_open();
-  if (!tape || !argument(entry, 'u')) return pass_on(entry);
+  capture_open();
+  if (!capture || !argument(entry, 'u')) return pass_on(entry);
   struct call call = describe(entry);
   call.communicator = hash(0, (void *)argument(entry, 'u'), ID_SIZE);
   struct birth birth = {(word *)argument(entry, 'C'),
@@ -135,7 +135,7 @@ INIT_BY_VALUE(ncclCommInitRank)
 INIT_BY_VALUE(ncclCommInitRankConfig)
 
 static int record_split(struct entry *entry) {
-  if (!tape) return pass_on(entry);
+  if (!capture) return pass_on(entry);
   int tie = 0, (*user_rank)(word, int *) = find_symbol("ncclCommUserRank");
   if (user_rank && argument(entry, 'c')) user_rank(argument(entry, 'c'), &tie);
   struct call pattern = on_communicator(entry);
@@ -149,21 +149,21 @@ static int record_split(struct entry *entry) {
 }
 
 static int record_destroy(struct entry *entry) {
-  if (!tape) return pass_on(entry);
+  if (!capture) return pass_on(entry);
   struct call call = on_communicator(entry);
   forget_communicator(argument(entry, 'c'));
   return record_call(entry, call);
 }
 
 static int record_stream_wait(struct entry *entry) {
-  if (!tape) return pass_on(entry);
+  if (!capture) return pass_on(entry);
   struct call call = describe(entry);
   call.stream = stream_number(argument(entry, 's'));
   return record_call(entry, call);
 }
 
 static int record_unmodelled_init(struct entry *entry) {
-  tape_open();
+  capture_open();
   return record_plain(entry);
 }
 

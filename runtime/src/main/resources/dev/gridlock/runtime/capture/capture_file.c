@@ -1,5 +1,5 @@
 #define _GNU_SOURCE
-#include "tape.h"
+#include "capture_file.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -15,26 +15,26 @@
 #include <unistd.h>
 
 enum {
-  FACTS_SIZE = 1 << 20, TALLY_SLOTS = 1 << 13, RING_SLOTS = 1 << 15,
+  DEFINITIONS_SIZE = 1 << 20, TALLY_SLOTS = 1 << 13, RING_SLOTS = 1 << 15,
   MOST_HALVINGS = 6, INDEX_SLOTS = 1 << 17, MOST_PROBES = 16, BEAT_MILLIS = 100, BEATS_PER_FLUSH = 100,
 };
 
-struct fact_head {
+struct definition_head {
   uint32_t kind, length;
 };
 
-struct header *tape;
-static size_t tape_size;
-static char *facts;
+struct header *capture;
+static size_t capture_size;
+static char *definitions;
 static struct tally *tallies;
 static struct call *ring;
 static uint32_t cursor, spent[COUNTS + 1];
-static fact fact_index[INDEX_SLOTS];
+static definition definition_index[INDEX_SLOTS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-void tape_lock(void) { pthread_mutex_lock(&lock); }
+void capture_lock(void) { pthread_mutex_lock(&lock); }
 
-void tape_unlock(void) { pthread_mutex_unlock(&lock); }
+void capture_unlock(void) { pthread_mutex_unlock(&lock); }
 
 int64_t now(void) {
   struct timespec time;
@@ -58,12 +58,12 @@ static long long number_in(const char *variable, long long otherwise) {
 }
 
 // The beat tells a rank that is stuck from one that is gone. The flush lets other hosts see the
-// tape in a shared folder.
+// capture file in a shared folder.
 static void *beat(void *unused) {
   for (unsigned beats = 1;; beats++) {
     nanosleep(&(struct timespec){.tv_nsec = BEAT_MILLIS * 1000000L}, NULL);
-    tape->alive = now();
-    if (beats % BEATS_PER_FLUSH == 0) msync(tape, tape_size, MS_SYNC);
+    capture->alive = now();
+    if (beats % BEATS_PER_FLUSH == 0) msync(capture, capture_size, MS_SYNC);
   }
   return unused;
 }
@@ -81,22 +81,22 @@ static void start_beating(void) {
 }
 
 static void leave_to_parent(void) {
-  tape = NULL;
+  capture = NULL;
   pthread_mutex_init(&lock, NULL);
 }
 
-void tape_exit(int status) {
+void capture_exit(int status) {
   // A child of vfork shares this memory.
-  if (tape && tape->pid == getpid() && !(tape->flags & EXITED)) {
-    tape->exit_status = status;
-    tape->alive = now();
-    tape->flags |= EXITED;
+  if (capture && capture->pid == getpid() && !(capture->flags & EXITED)) {
+    capture->exit_status = status;
+    capture->alive = now();
+    capture->flags |= EXITED;
   }
 }
 
 static void exiting(int status, void *unused) {
   (void)unused;
-  tape_exit(status);
+  capture_exit(status);
 }
 
 // Where only ancestors may attach to a process, this lets the watcher's debugger take a stack.
@@ -111,27 +111,27 @@ static void *map(int file, struct header *header) {
   struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_FSIZE, &limit);
   for (int halvings = 0; halvings <= MOST_HALVINGS; halvings++) {
-    header->facts_size = FACTS_SIZE >> halvings;
+    header->definitions_size = DEFINITIONS_SIZE >> halvings;
     header->tally_slots = TALLY_SLOTS >> halvings;
     header->ring_slots = RING_SLOTS >> halvings;
-    tape_size = sizeof *header + header->facts_size + header->tally_slots * sizeof(struct tally) +
+    capture_size = sizeof *header + header->definitions_size + header->tally_slots * sizeof(struct tally) +
                 header->ring_slots * sizeof(struct call);
-    if (tape_size <= limit.rlim_cur && ftruncate(file, 0) == 0 && posix_fallocate(file, 0, tape_size) == 0) {
-      return mmap(NULL, tape_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (capture_size <= limit.rlim_cur && ftruncate(file, 0) == 0 && posix_fallocate(file, 0, capture_size) == 0) {
+      return mmap(NULL, capture_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     }
   }
   return MAP_FAILED;
 }
 
-void tape_open(void) {
+void capture_open(void) {
   static pid_t tried;
   const char *folder = getenv("GRIDLOCK_CAPTURE");
-  tape_lock();
-  // A child forked after the tape was opened has its parent's tables, so it does not record.
+  capture_lock();
+  // A child forked after the capture file was opened has its parent's tables, so it does not record.
   if (folder && !tried) {
     tried = getpid();
     struct header header = {
-        .magic = "GRIDLOCK TAPE\n", .version = TAPE_VERSION, .pid = tried, .facts_used = 8,
+        .magic = "GRIDLOCK TAPE\n", .version = FORMAT_VERSION, .pid = tried, .definitions_used = 8,
         .rank = number_in("RANK", -1), .size = number_in("WORLD_SIZE", 0),
         .timeout = number_in("GRIDLOCK_CAPTURE_TIMEOUT_MS", 60000) * 1000000};
     header.started = header.alive = header.active = now();
@@ -152,45 +152,45 @@ void tape_open(void) {
               header.pid, header.host, folder);
       if (file >= 0) unlink(path);
     } else {
-      facts = mapped + sizeof header;
-      tallies = (struct tally *)(facts + header.facts_size);
+      definitions = mapped + sizeof header;
+      tallies = (struct tally *)(definitions + header.definitions_size);
       ring = (struct call *)(tallies + header.tally_slots);
-      tape = memcpy(mapped, &header, sizeof header);
+      capture = memcpy(mapped, &header, sizeof header);
       pthread_atfork(NULL, NULL, leave_to_parent);
       on_exit(exiting, NULL);
       start_beating();
     }
   }
-  tape_unlock();
+  capture_unlock();
 }
 
 // Other kinds get a share each, so that over half of the space is always left for membership.
-static uint32_t quota(enum fact_kind kind) {
+static uint32_t quota(enum definition_kind kind) {
   switch (kind) {
-    case SITE: return tape->facts_size / 4;
-    case COUNTS: return tape->facts_size / 8;
-    case MODULE: case TYPE: return tape->facts_size / 32;
-    default: return tape->facts_size;
+    case SITE: return capture->definitions_size / 4;
+    case COUNTS: return capture->definitions_size / 8;
+    case MODULE: case TYPE: return capture->definitions_size / 32;
+    default: return capture->definitions_size;
   }
 }
 
-fact tape_fact(enum fact_kind kind, const void *head, size_t head_length, const void *rest, size_t rest_length) {
-  size_t length = head_length + rest_length, space = sizeof(struct fact_head) + (length + 7) / 8 * 8;
+definition capture_define(enum definition_kind kind, const void *head, size_t head_length, const void *rest, size_t rest_length) {
+  size_t length = head_length + rest_length, space = sizeof(struct definition_head) + (length + 7) / 8 * 8;
   uint64_t slot = hash(hash(kind, head, head_length), rest, rest_length) % INDEX_SLOTS;
-  for (; fact_index[slot]; slot = (slot + 1) % INDEX_SLOTS) {
-    struct fact_head *known = (struct fact_head *)(facts + fact_index[slot]);
+  for (; definition_index[slot]; slot = (slot + 1) % INDEX_SLOTS) {
+    struct definition_head *known = (struct definition_head *)(definitions + definition_index[slot]);
     const char *body = (const char *)(known + 1);
     if (known->kind == kind && known->length == length && memcmp(body, head, head_length) == 0 &&
         memcmp(body + head_length, rest, rest_length) == 0) {
-      return fact_index[slot];
+      return definition_index[slot];
     }
   }
-  if (spent[kind] + space > quota(kind) || tape->facts_used + space > tape->facts_size) return 0;
-  fact added = fact_index[slot] = tape->facts_used;
-  char *body = mempcpy(facts + added, &(struct fact_head){kind, length}, sizeof(struct fact_head));
+  if (spent[kind] + space > quota(kind) || capture->definitions_used + space > capture->definitions_size) return 0;
+  definition added = definition_index[slot] = capture->definitions_used;
+  char *body = mempcpy(definitions + added, &(struct definition_head){kind, length}, sizeof(struct definition_head));
   memcpy(mempcpy(body, head, head_length), rest, rest_length);
   spent[kind] += space;
-  __atomic_store_n(&tape->facts_used, added + space, __ATOMIC_RELEASE);
+  __atomic_store_n(&capture->definitions_used, added + space, __ATOMIC_RELEASE);
   return added;
 }
 
@@ -200,41 +200,41 @@ static void forget(const struct call *old) {
   struct tally key = {old->communicator, old->peer, old->tag, 0, old->role};
   uint64_t slot = hash(old->role, &key, offsetof(struct tally, count));
   for (int probe = 0; probe < MOST_PROBES; probe++) {
-    struct tally *tally = &tallies[(slot + probe) & (tape->tally_slots - 1)];
+    struct tally *tally = &tallies[(slot + probe) & (capture->tally_slots - 1)];
     if (!tally->count) *tally = key;
     if (tally->role == key.role && memcmp(tally, &key, offsetof(struct tally, count)) == 0) {
       tally->count++;
       return;
     }
   }
-  tape->flags |= TALLIES_FULL;
+  capture->flags |= TALLIES_FULL;
 }
 
 // A call that has not ended is never overwritten. With no room left, the call goes to a spare slot.
-struct call *tape_add(const struct call *call) {
+struct call *capture_add(const struct call *call) {
   static struct call spare;
-  for (uint32_t tries = tape->flags & RING_FULL ? MOST_PROBES : tape->ring_slots; tries; tries--) {
-    struct call *slot = &ring[cursor++ & (tape->ring_slots - 1)];
+  for (uint32_t tries = capture->flags & RING_FULL ? MOST_PROBES : capture->ring_slots; tries; tries--) {
+    struct call *slot = &ring[cursor++ & (capture->ring_slots - 1)];
     if (slot->number && !slot->end) continue;
     if (slot->number) forget(slot);
     slot->number = 0;
     __atomic_thread_fence(__ATOMIC_RELEASE);
     *slot = *call;
-    __atomic_store_n(&slot->number, ++tape->calls, __ATOMIC_RELEASE);
+    __atomic_store_n(&slot->number, ++capture->calls, __ATOMIC_RELEASE);
     return slot;
   }
-  tape->flags |= RING_FULL;
+  capture->flags |= RING_FULL;
   return &spare;
 }
 
-void tape_tick(void) { tape->active = now(); }
+void capture_tick(void) { capture->active = now(); }
 
-struct call *tape_begin(struct call call) {
-  call.start = tape->active;
-  return tape_add(&call);
+struct call *capture_begin(struct call call) {
+  call.start = capture->active;
+  return capture_add(&call);
 }
 
-void tape_end(struct call *call, int failed) {
+void capture_end(struct call *call, int failed) {
   if (failed) call->flags |= FAILED;
-  call->end = tape->active;
+  call->end = capture->active;
 }

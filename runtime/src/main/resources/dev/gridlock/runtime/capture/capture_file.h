@@ -1,10 +1,10 @@
-// The tape: one process's calls, in a file of fixed size that is mapped into memory, so that it
+// The capture file: one process's calls, in a file of fixed size that is mapped into memory, so that it
 // survives SIGKILL. These structures are the file format; docs/formats.md describes it.
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TAPE_VERSION = 1, ANY = -1, NOBODY = -2 };
+enum { FORMAT_VERSION = 1, ANY = -1, NOBODY = -2 };
 
 enum header_flag {
   USES_MPI = 1,
@@ -22,7 +22,7 @@ struct header {
   char magic[16];
   uint32_t version, flags;
   int32_t pid, rank, size, exit_status;
-  uint32_t facts_size, facts_used, tally_slots, ring_slots;
+  uint32_t definitions_size, definitions_used, tally_slots, ring_slots;
   int64_t timeout, started;
   int64_t alive;   // The last heartbeat.
   int64_t active;  // When a call last began or ended.
@@ -32,10 +32,10 @@ struct header {
   char host[144];
 };
 
-// What calls refer to and the ring never overwrites. Equal facts are stored once. A fact is named
+// What calls refer to and the ring never overwrites. Equal definitions are stored once. A definition is named
 // by its offset, and 0 is none.
-enum fact_kind { MODULE = 1, SITE, TYPE, MEMBERS, GROUP, SEAT, COUNTS };
-typedef uint32_t fact;
+enum definition_kind { MODULE = 1, SITE, TYPE, MEMBERS, GROUP, SEAT, COUNTS };
+typedef uint32_t definition;
 
 // How many messages of one channel the ring has overwritten.
 struct tally {
@@ -65,7 +65,7 @@ struct call {
   uint64_t number;        // From 1. It is written last, so a torn call reads as an empty slot.
   uint64_t communicator;  // The same on all members.
   int64_t start, end, count;
-  fact site, group, type;
+  definition site, group, type;
   int32_t peer;  // Or the root, or the COUNTS of an uneven all-to-all.
   int32_t tag;   // Or the collective's position on its communicator, from 1.
   uint8_t role, flags, reduction;
@@ -74,20 +74,20 @@ struct call {
 
 _Static_assert(sizeof(struct header) == 256 && sizeof(struct call) == 64, "the format has changed");
 
-// Null until tape_open has succeeded, and again in a forked child.
-extern struct header *tape;
+// Null until capture_open has succeeded, and again in a forked child.
+extern struct header *capture;
 
 int64_t now(void);
 uint64_t hash(uint64_t seed, const void *bytes, size_t length);
-void tape_lock(void);
-void tape_unlock(void);
-void tape_open(void);
-void tape_exit(int status);
+void capture_lock(void);
+void capture_unlock(void);
+void capture_open(void);
+void capture_exit(int status);
 
 // These need the lock.
-fact tape_fact(enum fact_kind kind, const void *head, size_t head_length, const void *rest, size_t rest_length);
-struct call *tape_add(const struct call *call);
+definition capture_define(enum definition_kind kind, const void *head, size_t head_length, const void *rest, size_t rest_length);
+struct call *capture_add(const struct call *call);
 // Notes progress. Calls that begin or end together share one reading of the clock.
-void tape_tick(void);
-struct call *tape_begin(struct call call);
-void tape_end(struct call *call, int failed);
+void capture_tick(void);
+struct call *capture_begin(struct call call);
+void capture_end(struct call *call, int failed);
