@@ -3,7 +3,7 @@ import dev.gridlock.app.workbench.Workbench;
 import dev.gridlock.app.workbench.document.Overrides;
 import dev.gridlock.app.workbench.document.Settings;
 import dev.gridlock.app.workbench.panes.PicturePane;
-import dev.gridlock.app.workbench.panes.View;
+import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.views.fx.PictureView;
 import dev.gridlock.views.replay.Playback;
@@ -35,16 +35,36 @@ void main(String[] parts) {
   for (String part : parts) {
     switch (part) {
       case "edit" -> edits();
-      case "ranks" -> frames(Overrides.NONE.withGrid(Grid.parse("dp=512,pp=4,tp=8")).withParameter("layers", "3"));
-      case "calls" -> frames(Overrides.NONE.withGrid(Grid.parse("dp=8,pp=4,tp=2")).withParameter("steps", "560"));
+      case "ranks" ->
+          frames(
+              Overrides.NONE.withGrid(Grid.parse("dp=512,pp=4,tp=8")).withParameter("layers", "3"));
+      case "calls" ->
+          frames(
+              Overrides.NONE.withGrid(Grid.parse("dp=8,pp=4,tp=2")).withParameter("steps", "560"));
       case "hosts" -> hosts();
-      case "teams" -> views("nvshmem-teams.grid", Overrides.NONE.withGrid(Grid.of(512, 8)), View.TEAMS, View.TIMELINE);
-      case "signals" -> views("mscclpp-all-gather.grid", Overrides.NONE.withGrid(Grid.of(512, 8)), View.NODES, View.TIMELINE);
+      case "teams" ->
+          views(
+              "nvshmem-teams.grid",
+              Overrides.NONE.withGrid(Grid.of(512, 8)),
+              View.TEAMS,
+              View.TIMELINE);
+      case "signals" ->
+          views(
+              "mscclpp-all-gather.grid",
+              Overrides.NONE.withGrid(Grid.of(512, 8)),
+              View.NODES,
+              View.TIMELINE);
       case "tenfold" ->
           views(
               "training.grid",
               Overrides.NONE.withGrid(Grid.parse("dp=5120,pp=4,tp=8")).withParameter("steps", "1"),
-              View.GRID, View.NODES, View.WAITS, View.TIMELINE, View.INSPECTOR, View.STACKS, View.TRAFFIC);
+              View.GRID,
+              View.NODES,
+              View.WAITS,
+              View.TIMELINE,
+              View.INSPECTOR,
+              View.STACKS,
+              View.TRAFFIC);
       default -> throw new IllegalArgumentException(part);
     }
   }
@@ -81,22 +101,27 @@ void frames(Overrides overrides) {
 
 /// Every frame shows another step, in all panes at once.
 void scrub(String title, Playback playback) {
-  rate(title, frame -> workbench.desk().pick(new Seek(frame * 7 % 101 * playback.lastStep() / 100)));
+  rate(
+      title, frame -> workbench.desk().pick(new Seek(frame * 7 % 101 * playback.lastStep() / 100)));
   Toolkit.run(() -> workbench.desk().pick(new Seek(playback.lastStep())));
 }
 
 /// Scrubs the whole window, and then moves through each of the views while it fills the window.
 void views(String sample, Overrides overrides, View... views) {
   Playback playback = open(sample, overrides);
-  System.out.printf("%s: %,d ranks, %,d calls%n", sample, playback.ranks(), playback.trace().calls().size());
+  System.out.printf(
+      "%s: %,d ranks, %,d calls%n", sample, playback.ranks(), playback.trace().calls().size());
   scrub("scrub", playback);
   for (View view : views) {
     Toolkit.run(() -> workbench.dock().reveal(view, true));
     Toolkit.run(workbench.dock()::toggleMaximised);
     Toolkit.settle(workbench);
     scrub("scrub " + view.title(), playback);
-    rate("select in " + view.title(), frame -> workbench.desk().pick(playback.end().select(frame * 37 % playback.ranks())));
-    if (Toolkit.call(() -> workbench.panes().get(view).lookup(".picture")) instanceof PictureView picture) {
+    rate(
+        "select in " + view.title(),
+        frame -> workbench.desk().pick(playback.end().select(frame * 37 % playback.ranks())));
+    if (Toolkit.call(() -> workbench.panes().get(view).lookup(".picture"))
+        instanceof PictureView picture) {
       rate("zoom " + view.title(), frame -> zoom(picture, frame % 60 < 30 ? 1.25 : 0.8));
       Toolkit.run(picture::fit);
     }
@@ -110,13 +135,16 @@ void hosts() {
   open(System.getProperty("hosts"), Overrides.NONE);
   System.out.printf("hosts side by side: open in %.1f s%n", (System.nanoTime() - start) / 1e9);
   ScrollPane table = Toolkit.call(() -> (ScrollPane) stage.getScene().lookup(".hosts-scroll"));
-  rate("scroll", frame -> {
-    table.setHvalue(frame % 30 / 30.0);
-    table.setVvalue(frame % 30 / 30.0);
-  });
+  rate(
+      "scroll",
+      frame -> {
+        table.setHvalue(frame % 30 / 30.0);
+        table.setVvalue(frame % 30 / 30.0);
+      });
 }
 
-/// The nanoseconds that the UI thread and the renderer have worked, which other load hardly changes.
+/// The nanoseconds that the UI thread and the renderer have worked, which other load hardly
+/// changes.
 long work() {
   return Thread.getAllStackTraces().keySet().stream()
       .filter(thread -> thread.getName().matches("JavaFX Application Thread|QuantumRenderer.*"))
@@ -161,13 +189,20 @@ void rate(String title, IntConsumer action) {
   long before = work();
   done.join();
   double work = (work() - before) / 60e6;
-  long slowest = IntStream.range(warmUp, times.length - 1).mapToLong(at -> times[at + 1] - times[at]).max().orElseThrow();
-  System.out.printf("  %-28s %5.1f frames/s, slowest %3.0f ms, %5.1f ms of CPU each%n", title, 60e9 / (times[times.length - 1] - times[warmUp]), slowest / 1e6, work);
+  long slowest =
+      IntStream.range(warmUp, times.length - 1)
+          .mapToLong(at -> times[at + 1] - times[at])
+          .max()
+          .orElseThrow();
+  System.out.printf(
+      "  %-28s %5.1f frames/s, slowest %3.0f ms, %5.1f ms of CPU each%n",
+      title, 60e9 / (times[times.length - 1] - times[warmUp]), slowest / 1e6, work);
 }
 
 /// Each edit is one character that turns the hang into a healthy run, or back.
 void edits() {
-  Playback first = open("cudecomp.grid", Overrides.NONE.withGrid(Grid.of(512, 2)).withGpusPerNode(3));
+  Playback first =
+      open("cudecomp.grid", Overrides.NONE.withGrid(Grid.of(512, 2)).withGpusPerNode(3));
   CodeArea editor = Toolkit.call(() -> (CodeArea) stage.getScene().lookup("#scenario"));
   int at = Toolkit.call(() -> editor.getText().indexOf("!= \"pre98\""));
   double[] millis = new double[21];
@@ -193,5 +228,7 @@ void edits() {
   }
   double cold = millis[0];
   Arrays.sort(millis);
-  System.out.printf("edit to verdict, %,d ranks: median %.0f ms, first %.0f ms, slowest %.0f ms%n", first.ranks(), millis[millis.length / 2], cold, millis[millis.length - 1]);
+  System.out.printf(
+      "edit to verdict, %,d ranks: median %.0f ms, first %.0f ms, slowest %.0f ms%n",
+      first.ranks(), millis[millis.length / 2], cold, millis[millis.length - 1]);
 }

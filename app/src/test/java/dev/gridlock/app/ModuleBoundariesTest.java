@@ -1,8 +1,10 @@
 package dev.gridlock.app;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.util.stream.Collectors.toSet;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -18,9 +20,12 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class ModuleBoundariesTest {
+  private static final String TEST_CLASSES =
+      ModuleBoundariesTest.class.getProtectionDomain().getCodeSource().getLocation().getPath();
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .withImportOption(location -> !location.contains(TEST_CLASSES))
           .importPackages("dev.gridlock");
 
   @Test
@@ -46,6 +51,15 @@ class ModuleBoundariesTest {
         .whereLayer("app")
         .mayNotBeAccessedByAnyLayer()
         .check(CLASSES);
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    slices()
+        .matching("dev.gridlock.(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(CLASSES.that(resideOutsideOfPackage("dev.gridlock.diagnostics..")));
   }
 
   @Test

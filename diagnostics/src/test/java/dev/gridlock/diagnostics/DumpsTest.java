@@ -3,9 +3,9 @@ package dev.gridlock.diagnostics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gridlock.simulator.analysis.Analysis;
-import dev.gridlock.simulator.engine.Fault;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Simulator;
+import dev.gridlock.simulator.interpreter.Fault;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.report.Report;

@@ -6,6 +6,7 @@ import dev.gridlock.runtime.cuda.Driver;
 import dev.gridlock.runtime.nccl.NcclLibrary;
 import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Backend;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import java.util.Optional;

@@ -5,6 +5,7 @@ import dev.gridlock.runtime.cuda.Driver;
 import dev.gridlock.runtime.host.HostTransport;
 import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Backend;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.runtime.work.Lanes;
 import dev.gridlock.runtime.work.Order;
 import dev.gridlock.runtime.work.Transport;

@@ -2,6 +2,7 @@ package dev.gridlock.runtime;
 
 import dev.gridlock.runtime.cuda.Stress;
 import dev.gridlock.runtime.data.Check;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.trace.Trace;
 import java.time.Duration;
 import java.util.List;

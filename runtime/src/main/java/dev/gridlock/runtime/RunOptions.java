@@ -1,6 +1,7 @@
 package dev.gridlock.runtime;
 
 import dev.gridlock.runtime.cluster.Launcher;
+import dev.gridlock.runtime.work.BackendKind;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;

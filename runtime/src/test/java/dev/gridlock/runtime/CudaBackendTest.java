@@ -10,6 +10,7 @@ import dev.gridlock.runtime.cuda.CudaTransport;
 import dev.gridlock.runtime.cuda.Driver;
 import dev.gridlock.runtime.cuda.Gpu;
 import dev.gridlock.runtime.data.Reduction;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.trace.DataType;

@@ -3,6 +3,7 @@ package dev.gridlock.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.report.Verdict;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.gridlock.runtime.nccl.NcclLibrary;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Workload;
 import dev.gridlock.simulator.report.Cause;

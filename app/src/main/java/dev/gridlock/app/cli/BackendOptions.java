@@ -1,9 +1,9 @@
 package dev.gridlock.app.cli;
 
-import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.RunOptions;
 import dev.gridlock.runtime.cluster.Launcher;
 import dev.gridlock.runtime.cluster.Worker;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.Words;
 import java.nio.file.Path;
 import java.time.Duration;

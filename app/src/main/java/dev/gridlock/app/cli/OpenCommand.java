@@ -4,7 +4,7 @@ import dev.gridlock.app.Source;
 import dev.gridlock.app.workbench.Launch;
 import dev.gridlock.app.workbench.Shot;
 import dev.gridlock.app.workbench.document.Overrides;
-import dev.gridlock.app.workbench.panes.View;
+import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.simulator.AtomicFile;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;

@@ -1,6 +1,6 @@
 package dev.gridlock.app.cli;
 
-import dev.gridlock.runtime.Progress;
+import dev.gridlock.runtime.driver.Progress;
 import dev.gridlock.simulator.Words;
 import java.time.Duration;
 import java.util.Locale;

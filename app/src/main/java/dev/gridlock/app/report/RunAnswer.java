@@ -2,8 +2,8 @@ package dev.gridlock.app.report;
 
 import dev.gridlock.diagnostics.Diagnosis;
 import dev.gridlock.runtime.Agreement;
-import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.Run;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
 import dev.gridlock.simulator.engine.Replay;

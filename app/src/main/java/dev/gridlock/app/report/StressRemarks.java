@@ -1,8 +1,8 @@
 package dev.gridlock.app.report;
 
-import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.Run;
 import dev.gridlock.runtime.cuda.Stress;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.ordering.Handshake;
 import dev.gridlock.simulator.trace.Strength;

@@ -1,6 +1,6 @@
 package dev.gridlock.app.workbench;
 
-import dev.gridlock.app.workbench.panes.View;
+import dev.gridlock.app.workbench.ui.View;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -4,8 +4,8 @@ import static javafx.scene.input.KeyCode.CONTROL;
 import static javafx.scene.input.KeyCode.ENTER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gridlock.app.workbench.panes.View;
 import dev.gridlock.app.workbench.shell.Arrangement;
+import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.RankGroup;
 import dev.gridlock.simulator.store.TraceFile;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gridlock.app.workbench.document.Overrides;
-import dev.gridlock.app.workbench.panes.View;
+import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.views.paint.Theme;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gridlock.app.workbench.document.Settings;
 import dev.gridlock.app.workbench.document.ViewState;
-import dev.gridlock.app.workbench.panes.View;
+import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.views.fx.PictureView;
 import dev.gridlock.views.paint.Spot;
 import java.nio.file.Path;

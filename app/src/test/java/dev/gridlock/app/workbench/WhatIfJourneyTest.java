@@ -2,7 +2,7 @@ package dev.gridlock.app.workbench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gridlock.app.workbench.panes.View;
+import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.simulator.sweep.Candidate;
 import java.nio.file.Path;
 import javafx.scene.input.KeyCode;

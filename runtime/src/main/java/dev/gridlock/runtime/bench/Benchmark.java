@@ -2,14 +2,14 @@ package dev.gridlock.runtime.bench;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.gridlock.runtime.BackendKind;
-import dev.gridlock.runtime.Meter;
-import dev.gridlock.runtime.Progress;
 import dev.gridlock.runtime.Run;
 import dev.gridlock.runtime.RunOptions;
 import dev.gridlock.runtime.Runner;
 import dev.gridlock.runtime.cuda.CopyBandwidth;
 import dev.gridlock.runtime.data.Reduction;
+import dev.gridlock.runtime.driver.Meter;
+import dev.gridlock.runtime.driver.Progress;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.runtime.work.Outcome;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.layout.Grid;

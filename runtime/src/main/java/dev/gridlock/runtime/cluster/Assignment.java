@@ -1,6 +1,6 @@
 package dev.gridlock.runtime.cluster;
 
-import dev.gridlock.runtime.BackendKind;
+import dev.gridlock.runtime.work.BackendKind;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.gridlock.runtime.cluster;
 
-import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.host.HostTransport;
 import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Backend;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.runtime.work.Order;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;

@@ -1,8 +1,8 @@
 package dev.gridlock.runtime.cluster;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.data.Part;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.runtime.work.Order;
 import dev.gridlock.runtime.work.Outcome;
 

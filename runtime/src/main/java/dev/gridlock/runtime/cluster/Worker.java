@@ -2,13 +2,13 @@ package dev.gridlock.runtime.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.cuda.Driver;
 import dev.gridlock.runtime.cuda.Gpu;
 import dev.gridlock.runtime.nccl.NcclException;
 import dev.gridlock.runtime.nccl.NcclLibrary;
 import dev.gridlock.runtime.nccl.NcclRank;
 import dev.gridlock.runtime.work.Activity;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.runtime.work.Cleanup;
 import dev.gridlock.runtime.work.Lanes;
 import dev.gridlock.runtime.work.Order;

@@ -1,6 +1,5 @@
 package dev.gridlock.runtime.driver;
 
-import dev.gridlock.runtime.Progress;
 import dev.gridlock.simulator.store.TraceFile;
 import java.nio.file.Files;
 import java.nio.file.Path;

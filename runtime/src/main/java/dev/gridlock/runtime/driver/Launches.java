@@ -1,12 +1,12 @@
 package dev.gridlock.runtime.driver;
 
-import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.data.Part;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.runtime.work.Order;
 import dev.gridlock.simulator.engine.Execution;
-import dev.gridlock.simulator.engine.Step;
 import dev.gridlock.simulator.engine.Workload;
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.step.Step;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Signature;

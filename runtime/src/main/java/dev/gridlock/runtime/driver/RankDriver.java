@@ -1,12 +1,12 @@
 package dev.gridlock.runtime.driver;
 
-import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Backend;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.runtime.work.Order;
 import dev.gridlock.simulator.engine.Replay;
-import dev.gridlock.simulator.engine.Step;
 import dev.gridlock.simulator.engine.Workload;
+import dev.gridlock.simulator.step.Step;
 import dev.gridlock.simulator.trace.Calls;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,18 +1,16 @@
 package dev.gridlock.runtime.driver;
 
-import dev.gridlock.runtime.BackendKind;
-import dev.gridlock.runtime.Meter;
-import dev.gridlock.runtime.Progress;
 import dev.gridlock.runtime.data.Check;
 import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Backend;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.runtime.work.Mailbox;
 import dev.gridlock.runtime.work.Outcome;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.engine.Execution;
-import dev.gridlock.simulator.engine.Step;
 import dev.gridlock.simulator.engine.Workload;
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.step.Step;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;

@@ -1,9 +1,8 @@
 package dev.gridlock.runtime.driver;
 
-import dev.gridlock.runtime.BackendKind;
-import dev.gridlock.runtime.Progress;
 import dev.gridlock.runtime.data.Part;
 import dev.gridlock.runtime.work.Activity;
+import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.engine.Execution;
 import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.trace.CallState;

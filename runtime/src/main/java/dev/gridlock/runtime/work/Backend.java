@@ -1,6 +1,5 @@
 package dev.gridlock.runtime.work;
 
-import dev.gridlock.runtime.BackendKind;
 import dev.gridlock.simulator.Words;
 
 /// Carries out the orders of all ranks, in this process or in workers.

@@ -1,8 +1,10 @@
 package dev.gridlock.simulator.engine;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.gridlock.simulator.interpreter.ScenarioPrograms;
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.step.RankPrograms;
+import dev.gridlock.simulator.step.Recording;
+import dev.gridlock.simulator.step.Step;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Ending;
@@ -22,12 +24,14 @@ public final class Execution {
     this(workload, false);
   }
 
-  /// `roomy` gives NVSHMEM far more team slots than the scenario asks for.
-  Execution(Workload workload, boolean roomy) {
+  /// `ampleSlots` gives NVSHMEM far more team slots than the scenario asks for.
+  Execution(Workload workload, boolean ampleSlots) {
     switch (workload) {
       case Setup setup -> {
         recording = new Recording(Roster.of(setup.layout()));
-        programs = new ScenarioPrograms(setup, recording, roomy);
+        programs =
+            new ScenarioPrograms(
+                setup, recording, ampleSlots, () -> Simulator.runWithAmpleSlots(setup));
       }
       case Replay replay -> {
         recording = new Recording(replay.trace().roster().withoutStates());
@@ -72,8 +76,8 @@ public final class Execution {
     return recording.woken.isEmpty() ? Calls.NONE : recording.woken.dequeueInt();
   }
 
-  Teams teams() {
-    return requireNonNull(((ScenarioPrograms) programs).teams);
+  RankPrograms programs() {
+    return programs;
   }
 
   /// Hands the members of a full match their results: a new communicator, a reduced value. Call it

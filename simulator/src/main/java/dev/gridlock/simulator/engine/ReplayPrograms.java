@@ -2,6 +2,9 @@ package dev.gridlock.simulator.engine;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.step.RankPrograms;
+import dev.gridlock.simulator.step.Recording;
+import dev.gridlock.simulator.step.Step;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.interpreter.Fault;
+import dev.gridlock.simulator.interpreter.ScenarioInputs;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.layout.LayoutChoices;
-import dev.gridlock.simulator.scenario.Parameter;
 import dev.gridlock.simulator.scenario.Scenario;
+import dev.gridlock.simulator.scenario.code.Parameter;
 import dev.gridlock.simulator.trace.Origin;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,7 +27,7 @@ public record Setup(
     Map<String, String> parameters,
     List<Fault> faults,
     boolean keepVariables)
-    implements Workload {
+    implements Workload, ScenarioInputs {
   public Setup {
     List<String> declared = scenario.parameters().stream().map(Parameter::name).toList();
     for (String name : parameters.keySet()) {
@@ -77,7 +79,7 @@ public record Setup(
         false);
   }
 
-  /// Every parameter's value as the scenario sees it.
+  @Override
   public Map<String, Object> values() {
     Map<String, Object> values = new LinkedHashMap<>();
     scenario

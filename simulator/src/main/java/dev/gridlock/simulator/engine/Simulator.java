@@ -1,7 +1,10 @@
 package dev.gridlock.simulator.engine;
 
+import dev.gridlock.simulator.interpreter.ScenarioPrograms;
+import dev.gridlock.simulator.interpreter.WorkLimit;
 import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.ordering.Races;
+import dev.gridlock.simulator.step.Step;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.IntColumn;
@@ -55,9 +58,10 @@ public final class Simulator {
         .finish(Origin.Scripted.SIMULATOR, Ending.STOPPED);
   }
 
-  /// What a scenario does with its teams when slots are plenty.
-  static Teams teamsWithRoom(Setup setup) {
-    return new Simulator(new Execution(setup, true), Timing.NOMINAL).runToEnd().teams();
+  /// Runs a scenario with far more NVSHMEM team slots than it asks for.
+  static ScenarioPrograms runWithAmpleSlots(Setup setup) {
+    return (ScenarioPrograms)
+        new Simulator(new Execution(setup, true), Timing.NOMINAL).runToEnd().programs();
   }
 
   /// Whether every rank finishes, with no stale read and no team refused. Mostly cheaper than a
@@ -82,7 +86,7 @@ public final class Simulator {
       run(rank);
     }
     while (!readyRanks.isEmpty() || !fullMatches.isEmpty()) {
-      Budget.checkInterrupt();
+      WorkLimit.checkInterrupt();
       if (readyRanks.isEmpty()) {
         end(fullMatches.dequeueInt());
       } else {

@@ -1,5 +1,6 @@
-/// Runs a scenario's ranks. An [dev.gridlock.simulator.engine.Execution] turns their programs into
-/// calls; a driver, the simulator or a runtime backend, decides when those calls complete.
+/// Schedules the ranks of a scenario or a replay. An [dev.gridlock.simulator.engine.Execution]
+/// turns their programs into calls; the simulator or a runtime backend decides when those calls
+/// complete.
 @NullMarked
 package dev.gridlock.simulator.engine;
 

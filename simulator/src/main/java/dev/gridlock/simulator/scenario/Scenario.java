@@ -6,8 +6,10 @@ import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.layout.LayoutChoices;
 import dev.gridlock.simulator.scenario.code.Builtin;
 import dev.gridlock.simulator.scenario.code.Compiler;
+import dev.gridlock.simulator.scenario.code.Parameter;
 import dev.gridlock.simulator.scenario.code.Predefined;
 import dev.gridlock.simulator.scenario.code.Program;
+import dev.gridlock.simulator.scenario.syntax.CompileException;
 import dev.gridlock.simulator.scenario.syntax.Lexer;
 import dev.gridlock.simulator.scenario.syntax.Parser;
 import dev.gridlock.simulator.scenario.syntax.Statement;
@@ -40,12 +42,16 @@ public record Scenario(String file, String text, Program program) {
     if (text.indexOf('\0') >= 0) {
       throw new InputException(file + " is not UTF-8 text; save the scenario as UTF-8");
     }
-    List<Token> tokens = Lexer.tokens(file, text);
-    List<Statement> statements = Parser.parse(tokens);
-    if (statements.isEmpty()) {
-      throw new InputException(file + " holds no statements");
+    try {
+      List<Token> tokens = Lexer.tokens(file, text);
+      List<Statement> statements = Parser.parse(tokens);
+      if (statements.isEmpty()) {
+        throw new InputException(file + " holds no statements");
+      }
+      return new Scenario(file, text, Compiler.compile(statements, tokens.getLast().at()));
+    } catch (CompileException e) {
+      throw new ScenarioException(e.location(), e.problem(), e.help());
     }
-    return new Scenario(file, text, Compiler.compile(statements, tokens.getLast().at()));
   }
 
   /// What its `layout(...)` asks for.

@@ -11,10 +11,6 @@ public final class ScenarioException extends InputException {
   private final String problem;
   private final String help;
 
-  public ScenarioException(Location location, String problem) {
-    this(location, problem, "");
-  }
-
   public ScenarioException(Location location, String problem, String help) {
     super(describe(location, problem, help));
     this.location = location;

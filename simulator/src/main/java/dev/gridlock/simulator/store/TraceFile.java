@@ -110,6 +110,13 @@ public final class TraceFile {
               + VERSION
               + "; upgrade Gridlock");
     }
+    if (json.getIntValue() < VERSION) {
+      throw new InputException(
+          file
+              + " is a trace of version "
+              + json.getIntValue()
+              + ", which no release of Gridlock wrote; save it again from its scenario or the job's files");
+    }
     enter(json, "job");
     StoredJob job = json.readValueAs(StoredJob.class);
     Calls calls = job.emptyCalls();

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gridlock.simulator.RandomScenarios;
 import dev.gridlock.simulator.Scenarios;
-import dev.gridlock.simulator.engine.Fault;
 import dev.gridlock.simulator.engine.Setup;
+import dev.gridlock.simulator.interpreter.Fault;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Finding;

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gridlock.simulator.Scenarios;
 import dev.gridlock.simulator.cluster.Cluster;
-import dev.gridlock.simulator.engine.Fault;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Simulator;
+import dev.gridlock.simulator.interpreter.Fault;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.report.Cause;

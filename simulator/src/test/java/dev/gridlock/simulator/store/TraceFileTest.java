@@ -1,5 +1,6 @@
 package dev.gridlock.simulator.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,15 +16,18 @@ import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.trace.Trace;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TraceFileTest {
@@ -56,13 +60,16 @@ class TraceFileTest {
     }
   }
 
-  @Test
-  void aTraceOfVersionOneStillOpens() throws URISyntaxException {
-    Trace trace = TraceFile.load(Path.of(getClass().getResource("version-1.trace").toURI()));
-    Report report = Analysis.of(trace).report();
-    assertThat(report.culprits()).hasToString("3,8");
-    assertThat(report.findings().getFirst().culpritHosts()).containsExactly("a", "c");
-    assertThat(report.notes()).hasSize(1);
+  @ParameterizedTest
+  @CsvSource({"1, save it again from its scenario", "3, upgrade Gridlock"})
+  void anotherVersionIsRefusedWithWhatToDo(int version, String advice) throws IOException {
+    Path file = folder.resolve("other.trace");
+    try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
+      out.write(("{\"format\":\"gridlock-trace\",\"version\":" + version + "}").getBytes(UTF_8));
+    }
+    assertThatThrownBy(() -> TraceFile.load(file))
+        .isInstanceOf(InputException.class)
+        .hasMessageContainingAll("version " + version, advice);
   }
 
   @Test

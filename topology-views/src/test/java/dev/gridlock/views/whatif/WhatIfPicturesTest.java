@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.cluster.Cluster;
-import dev.gridlock.simulator.engine.Fault;
 import dev.gridlock.simulator.engine.Setup;
+import dev.gridlock.simulator.interpreter.Fault;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.scenario.Scenario;

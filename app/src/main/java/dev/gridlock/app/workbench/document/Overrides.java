@@ -1,8 +1,8 @@
 package dev.gridlock.app.workbench.document;
 
 import dev.gridlock.simulator.InputException;
-import dev.gridlock.simulator.engine.Fault;
 import dev.gridlock.simulator.engine.Setup;
+import dev.gridlock.simulator.interpreter.Fault;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.LayoutChoices;
 import dev.gridlock.simulator.layout.Order;

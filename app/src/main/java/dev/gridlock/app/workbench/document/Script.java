@@ -3,7 +3,7 @@ package dev.gridlock.app.workbench.document;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gridlock.simulator.AtomicFile;
-import dev.gridlock.simulator.scenario.Parameter;
+import dev.gridlock.simulator.scenario.code.Parameter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

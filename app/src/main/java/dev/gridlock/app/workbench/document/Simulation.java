@@ -1,17 +1,17 @@
 package dev.gridlock.app.workbench.document;
 
 import dev.gridlock.runtime.Agreement;
-import dev.gridlock.runtime.Progress;
 import dev.gridlock.runtime.Run;
 import dev.gridlock.runtime.RunOptions;
 import dev.gridlock.runtime.Runner;
+import dev.gridlock.runtime.driver.Progress;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.layout.Layout;
-import dev.gridlock.simulator.scenario.Parameter;
 import dev.gridlock.simulator.scenario.Scenario;
+import dev.gridlock.simulator.scenario.code.Parameter;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Trace;

@@ -4,6 +4,7 @@ import dev.gridlock.app.workbench.document.BackgroundTask;
 import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.editor.EditorPane;
 import dev.gridlock.app.workbench.ui.Controls;
+import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.app.workbench.whatif.WhatIf;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.trace.Location;

@@ -3,7 +3,7 @@ package dev.gridlock.app.workbench.shell;
 import static java.util.stream.Collectors.joining;
 
 import dev.gridlock.app.workbench.document.Settings;
-import dev.gridlock.app.workbench.panes.View;
+import dev.gridlock.app.workbench.ui.View;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -2,8 +2,8 @@ package dev.gridlock.app.workbench.shell;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gridlock.app.workbench.panes.View;
 import dev.gridlock.app.workbench.ui.Command;
+import dev.gridlock.app.workbench.ui.View;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;

@@ -14,7 +14,7 @@ import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.layout.Order;
 import dev.gridlock.simulator.layout.Placement;
-import dev.gridlock.simulator.scenario.Parameter;
+import dev.gridlock.simulator.scenario.code.Parameter;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.replay.Playback;

@@ -1,8 +1,8 @@
 package dev.gridlock.app.workbench.whatif;
 
-import dev.gridlock.app.workbench.panes.View;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.app.workbench.ui.Segments;
+import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.layout.Layout;

@@ -3,7 +3,7 @@ package dev.gridlock.app.workbench.whatif;
 import dev.gridlock.app.workbench.document.Overrides;
 import dev.gridlock.app.workbench.document.Script;
 import dev.gridlock.app.workbench.document.Workspace;
-import dev.gridlock.app.workbench.panes.View;
+import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.layout.LayoutChoices;

@@ -3,7 +3,7 @@ package dev.gridlock.app.workbench.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gridlock.app.workbench.document.Settings;
-import dev.gridlock.app.workbench.panes.View;
+import dev.gridlock.app.workbench.ui.View;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

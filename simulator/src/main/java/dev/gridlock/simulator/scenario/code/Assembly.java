@@ -1,5 +1,6 @@
 package dev.gridlock.simulator.scenario.code;
 
+import dev.gridlock.simulator.scenario.syntax.Constant;
 import dev.gridlock.simulator.trace.Decisions;
 import dev.gridlock.simulator.trace.Location;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.gridlock.simulator.scenario.code;
 
 import dev.gridlock.simulator.Words;
-import dev.gridlock.simulator.scenario.ScenarioException;
+import dev.gridlock.simulator.scenario.syntax.CompileException;
 import dev.gridlock.simulator.scenario.syntax.Expression;
 import dev.gridlock.simulator.scenario.syntax.Token;
 import java.util.ArrayList;
@@ -25,24 +25,24 @@ final class Binding {
       Token keyword = argument.keyword();
       int position = keyword == null ? positional++ : parameters.indexOf(keyword.text());
       if (keyword != null && position < 0) {
-        throw new ScenarioException(
+        throw new CompileException(
             keyword.at(),
             callee + " has no argument `" + keyword.text() + "`",
             Words.suggestion(keyword.text(), parameters));
       }
       if (position >= parameters.size()) {
-        throw new ScenarioException(
+        throw new CompileException(
             argument.value().at(), "too many arguments for " + callee, usage);
       }
       if (bound.set(position, argument.value()) != null) {
-        throw new ScenarioException(
+        throw new CompileException(
             argument.value().at(),
             "the argument `" + parameters.get(position) + "` is given twice");
       }
     }
     for (int position = 0; position < parameters.size(); position++) {
       if (bound.get(position) == null && required.test(position)) {
-        throw new ScenarioException(
+        throw new CompileException(
             call.at(), callee + " needs the argument `" + parameters.get(position) + "`", usage);
       }
     }

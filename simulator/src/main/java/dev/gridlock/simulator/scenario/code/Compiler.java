@@ -1,9 +1,9 @@
 package dev.gridlock.simulator.scenario.code;
 
-import dev.gridlock.simulator.scenario.ScenarioException;
 import dev.gridlock.simulator.scenario.code.ExpressionCompiler.Callee;
 import dev.gridlock.simulator.scenario.code.Instruction.Opcode;
 import dev.gridlock.simulator.scenario.code.Instruction.Target;
+import dev.gridlock.simulator.scenario.syntax.CompileException;
 import dev.gridlock.simulator.scenario.syntax.Expression;
 import dev.gridlock.simulator.scenario.syntax.Statement;
 import dev.gridlock.simulator.scenario.syntax.Token;
@@ -75,11 +75,11 @@ public final class Compiler {
     String name = definition.name().text();
     Callee callee = new Callee(definition, new Routine(name));
     if (functions.put(name, callee) != null) {
-      throw new ScenarioException(
+      throw new CompileException(
           definition.name().at(), "the function `" + name + "` is defined twice");
     }
     if (new HashSet<>(callee.parameters()).size() < definition.parameters().size()) {
-      throw new ScenarioException(
+      throw new CompileException(
           definition.name().at(), "two parameters of `" + name + "` have the same name");
     }
   }
@@ -105,7 +105,7 @@ public final class Compiler {
       case Statement.Return exit -> returnFrom(exit);
       case Statement.Leave leave -> leave(leave.keyword());
       case Statement.Define inner ->
-          throw new ScenarioException(
+          throw new CompileException(
               inner.name().at(), "functions can only be defined at the top level");
       case Statement.Global _, Statement.Pass _ -> {}
     }
@@ -206,15 +206,15 @@ public final class Compiler {
     out.act(scope.isTopLevel() ? Opcode.EXIT : Opcode.RETURN, exit.at(), value);
   }
 
-  private static ScenarioException leavesKernel(String keyword, Location at) {
-    return new ScenarioException(
+  private static CompileException leavesKernel(String keyword, Location at) {
+    return new CompileException(
         at, "`" + keyword + "` cannot leave a kernel", "`continue` ends this thread");
   }
 
   private void leave(Token keyword) {
     Loop loop = loops.peek();
     if (loop == null) {
-      throw new ScenarioException(keyword.at(), "`" + keyword.text() + "` stands outside a loop");
+      throw new CompileException(keyword.at(), "`" + keyword.text() + "` stands outside a loop");
     }
     if (loop.kernel() && keyword.text().equals("break")) {
       throw leavesKernel("break", keyword.at());

@@ -8,8 +8,7 @@ import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.LayoutChoices;
 import dev.gridlock.simulator.layout.Order;
 import dev.gridlock.simulator.layout.Placement;
-import dev.gridlock.simulator.scenario.Parameter;
-import dev.gridlock.simulator.scenario.ScenarioException;
+import dev.gridlock.simulator.scenario.syntax.CompileException;
 import dev.gridlock.simulator.scenario.syntax.Expression;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +30,7 @@ final class Declarations {
 
   void declareLayout(Expression.Call call) {
     if (layout != null) {
-      throw new ScenarioException(call.at(), "a scenario has only one `layout`");
+      throw new CompileException(call.at(), "a scenario has only one `layout`");
     }
     List<@Nullable Expression> given = Binding.of(call, Builtin.LAYOUT);
     LayoutChoices choices =
@@ -46,7 +45,7 @@ final class Declarations {
     try {
       choices.resolve(LayoutChoices.NONE);
     } catch (InputException e) {
-      throw new ScenarioException(call.at(), String.valueOf(e.getMessage()));
+      throw new CompileException(call.at(), String.valueOf(e.getMessage()));
     }
     layout = choices;
   }
@@ -58,13 +57,13 @@ final class Declarations {
     Object fallback = constant(requireNonNull(given.get(1)));
     List<Object> choices = read(given.get(2), value -> Values.list(value, "`choices`"));
     if (parameters.stream().anyMatch(parameter -> parameter.name().equals(name))) {
-      throw new ScenarioException(call.at(), "the parameter `" + name + "` is declared twice");
+      throw new CompileException(call.at(), "the parameter `" + name + "` is declared twice");
     }
     if (fallback instanceof List<?> items && !items.stream().allMatch(Long.class::isInstance)) {
-      throw new ScenarioException(call.at(), "a parameter's list can hold only numbers");
+      throw new CompileException(call.at(), "a parameter's list can hold only numbers");
     }
     if (choices != null && !choices.contains(fallback)) {
-      throw new ScenarioException(
+      throw new CompileException(
           call.at(), "the default of `" + name + "` is not one of its choices");
     }
     parameters.add(new Parameter(name, fallback, choices == null ? List.of() : choices));
@@ -83,9 +82,9 @@ final class Declarations {
     try {
       return reader.apply(value);
     } catch (ValueException e) {
-      throw e.at(expression.at(), "");
+      throw e.at(expression.at());
     } catch (InputException e) {
-      throw new ScenarioException(expression.at(), String.valueOf(e.getMessage()));
+      throw new CompileException(expression.at(), String.valueOf(e.getMessage()));
     }
   }
 
@@ -102,10 +101,10 @@ final class Declarations {
         return Values.frozen(
             Arithmetic.apply(binary.operator(), constant(binary.left()), constant(binary.right())));
       } catch (ValueException e) {
-        throw e.at(binary.at(), "");
+        throw e.at(binary.at());
       }
     }
-    throw new ScenarioException(
+    throw new CompileException(
         expression.at(),
         "this must be a constant",
         "it is read before any rank runs; strings need quotes, and booleans are `True` and `False`");

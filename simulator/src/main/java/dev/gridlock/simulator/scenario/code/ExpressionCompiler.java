@@ -3,9 +3,10 @@ package dev.gridlock.simulator.scenario.code;
 import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.simulator.Words;
-import dev.gridlock.simulator.scenario.ScenarioException;
 import dev.gridlock.simulator.scenario.code.Instruction.Opcode;
 import dev.gridlock.simulator.scenario.code.Instruction.Target;
+import dev.gridlock.simulator.scenario.syntax.CompileException;
+import dev.gridlock.simulator.scenario.syntax.Constant;
 import dev.gridlock.simulator.scenario.syntax.Expression;
 import dev.gridlock.simulator.scenario.syntax.Operator;
 import dev.gridlock.simulator.scenario.syntax.Statement;
@@ -175,7 +176,7 @@ final class ExpressionCompiler {
             out.emit(Opcode.BINARY, item, Operator.INDEX, at, items, Operand.constant((long) i)));
       }
     } else {
-      throw new ScenarioException(
+      throw new CompileException(
           at, "only a name or a list item can be assigned", "to compare, write `==`");
     }
   }
@@ -195,11 +196,11 @@ final class ExpressionCompiler {
       return declarations.declareParameter(call);
     }
     if (builtin == Builtin.LAYOUT) {
-      throw new ScenarioException(
+      throw new CompileException(
           call.at(), "`layout` must stand on a line of its own at the top level");
     }
     if (builtin == Builtin.KERNEL) {
-      throw new ScenarioException(
+      throw new CompileException(
           call.at(),
           "`kernel` must head a loop",
           "write `for block, thread in kernel(blocks=2, threads=2):`");
@@ -248,7 +249,7 @@ final class ExpressionCompiler {
     return out.emit(Opcode.CALL, result, callee.routine(), call.at(), inputs);
   }
 
-  private ScenarioException unknown(Expression.Call call) {
+  private CompileException unknown(Expression.Call call) {
     boolean method = call.owner() != null;
     String name = call.name().text();
     List<String> known = new ArrayList<>(Builtin.labels(method));
@@ -266,7 +267,7 @@ final class ExpressionCompiler {
     if (method && Set.of("rank", "nodes", "domains", "members", "row", "column").contains(name)) {
       help = "`" + name + "` is no call: leave out the brackets";
     }
-    return new ScenarioException(
+    return new CompileException(
         call.name().at(), "unknown " + (method ? "method" : "function") + " `" + name + "`", help);
   }
 }

@@ -1,5 +1,7 @@
 package dev.gridlock.simulator.scenario.code;
 
+import dev.gridlock.simulator.scenario.syntax.Constant;
+
 /// Where an instruction finds or puts a value.
 ///
 /// @param name the variable's name, or empty for an intermediate value

@@ -1,7 +1,6 @@
 package dev.gridlock.simulator.scenario.code;
 
 import dev.gridlock.simulator.layout.LayoutChoices;
-import dev.gridlock.simulator.scenario.Parameter;
 import dev.gridlock.simulator.trace.Decisions;
 import java.util.HashMap;
 import java.util.List;

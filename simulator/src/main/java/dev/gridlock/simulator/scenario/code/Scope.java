@@ -1,7 +1,8 @@
 package dev.gridlock.simulator.scenario.code;
 
 import dev.gridlock.simulator.Words;
-import dev.gridlock.simulator.scenario.ScenarioException;
+import dev.gridlock.simulator.scenario.syntax.CompileException;
+import dev.gridlock.simulator.scenario.syntax.Constant;
 import dev.gridlock.simulator.scenario.syntax.Expression;
 import dev.gridlock.simulator.scenario.syntax.Statement;
 import java.util.HashMap;
@@ -72,7 +73,7 @@ final class Scope {
       return List.of();
     }
     if (Predefined.labels().contains(name.name()) || name.name().equals(Constant.ANY.toString())) {
-      throw new ScenarioException(
+      throw new CompileException(
           name.at(),
           "`" + name.name() + "` is predefined and cannot be assigned",
           "choose another name");
@@ -124,14 +125,14 @@ final class Scope {
       return Operand.constant(Constant.ANY);
     }
     if (functions.contains(text) || Builtin.find(text, false) != null) {
-      throw new ScenarioException(
+      throw new CompileException(
           name.at(), "`" + text + "` is a function", "call it: " + text + "(...)");
     }
     Set<String> known = new HashSet<>(names.keySet());
     known.addAll(outer == null ? Set.of() : outer.names.keySet());
     known.addAll(Predefined.labels());
     known.addAll(List.of("True", "False", "None", "ANY"));
-    throw new ScenarioException(
+    throw new CompileException(
         name.at(),
         "unknown name `" + text + "`",
         Words.nearest(text, known).map(near -> "did you mean `" + near + "`?").orElse(""));

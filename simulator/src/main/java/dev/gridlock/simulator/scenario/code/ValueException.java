@@ -1,12 +1,13 @@
 package dev.gridlock.simulator.scenario.code;
 
-import dev.gridlock.simulator.scenario.ScenarioException;
+import dev.gridlock.simulator.scenario.syntax.CompileException;
 import dev.gridlock.simulator.trace.Location;
 
-/// An operation that cannot be done. Whoever runs the instruction adds its place.
+/// An operation that cannot be done. Whoever runs the instruction adds its location.
 public final class ValueException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private final String problem;
   private final String help;
 
   public ValueException(String problem) {
@@ -16,11 +17,20 @@ public final class ValueException extends RuntimeException {
   public ValueException(String problem, String help) {
     // No stack trace: planning ahead ends in one of these on every rank.
     super(problem, null, false, false);
+    this.problem = problem;
     this.help = help;
   }
 
-  /// `context` follows the problem, as in " (on rank 3)".
-  public ScenarioException at(Location location, String context) {
-    return new ScenarioException(location, getMessage() + context, help);
+  public String problem() {
+    return problem;
+  }
+
+  /// What to do about it, or empty.
+  public String help() {
+    return help;
+  }
+
+  CompileException at(Location location) {
+    return new CompileException(location, problem, help);
   }
 }

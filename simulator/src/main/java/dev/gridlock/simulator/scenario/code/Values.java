@@ -1,6 +1,7 @@
 package dev.gridlock.simulator.scenario.code;
 
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.scenario.syntax.Constant;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,7 +1,5 @@
 package dev.gridlock.simulator.scenario.syntax;
 
-import dev.gridlock.simulator.scenario.ScenarioException;
-import dev.gridlock.simulator.scenario.code.Constant;
 import dev.gridlock.simulator.trace.Location;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +91,7 @@ final class ExpressionParser {
     }
     if (right instanceof Expression.Call) {
       // It would be evaluated twice, and so might communicate twice.
-      throw new ScenarioException(
+      throw new CompileException(
           right.at(),
           "a call cannot stand in the middle of a chain of comparisons",
           "assign its result to a name first");
@@ -236,7 +234,7 @@ final class ExpressionParser {
           ? Long.parseLong(digits.substring(2), 16)
           : Long.parseLong(digits);
     } catch (NumberFormatException _) {
-      throw new ScenarioException(
+      throw new CompileException(
           token.at(),
           "`" + token.text() + "` is not a whole number of at most 64 bits",
           "scenarios have no fractions; write powers as `10 ** 6`");

@@ -1,7 +1,6 @@
 package dev.gridlock.simulator.scenario.syntax;
 
 import dev.gridlock.simulator.Words;
-import dev.gridlock.simulator.scenario.ScenarioException;
 import dev.gridlock.simulator.trace.Location;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayDeque;
@@ -81,7 +80,7 @@ public final class Lexer {
       }
     }
     if (!brackets.isEmpty()) {
-      throw new ScenarioException(
+      throw new CompileException(
           brackets.peek().at(), "this `" + brackets.peek().text() + "` is never closed");
     }
     Location end = tokens.isEmpty() ? Location.of(file, 1) : tokens.getLast().at();
@@ -106,7 +105,7 @@ public final class Lexer {
     while (width < indents.topInt()) {
       indents.popInt();
       if (indents.isEmpty() || width > indents.topInt()) {
-        throw new ScenarioException(
+        throw new CompileException(
             at(column, 1), "this line's indentation matches no block above it");
       }
       tokens.add(new Token(Token.Kind.DEDENT, "", at(column, 1)));
@@ -162,7 +161,7 @@ public final class Lexer {
         row++;
         column = 0;
       } else {
-        throw new ScenarioException(opening, "this string is never closed");
+        throw new CompileException(opening, "this string is never closed");
       }
     }
     column += closing.length();
@@ -192,7 +191,7 @@ public final class Lexer {
           case '!' -> "write `not`";
           default -> "";
         };
-    throw new ScenarioException(at(column, 1), "unexpected character `" + first + "`", help);
+    throw new CompileException(at(column, 1), "unexpected character `" + first + "`", help);
   }
 
   private void skipBlanks() {

@@ -1,8 +1,6 @@
 package dev.gridlock.simulator.scenario.syntax;
 
 import dev.gridlock.simulator.Words;
-import dev.gridlock.simulator.scenario.ScenarioException;
-import dev.gridlock.simulator.scenario.code.Constant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,11 +34,10 @@ public final class Parser {
   private Statement statement() {
     Token first = tokens.peek();
     if (first.kind() == Token.Kind.INDENT) {
-      throw new ScenarioException(
-          first.at(), "this line is indented, but no block starts above it");
+      throw new CompileException(first.at(), "this line is indented, but no block starts above it");
     }
     if (first.kind() == Token.Kind.NAME && PYTHON_ONLY.contains(first.text())) {
-      throw new ScenarioException(
+      throw new CompileException(
           first.at(),
           "scenarios have no `" + first.text() + "`",
           "a scenario is a small subset of Python; see docs/scenarios.md");
@@ -82,7 +79,7 @@ public final class Parser {
         && call.arguments().isEmpty()) {
       return new Statement.Group(block(), head.at());
     }
-    throw new ScenarioException(head.at(), "`with` takes only `group()`");
+    throw new CompileException(head.at(), "`with` takes only `group()`");
   }
 
   private Statement definition() {
@@ -124,7 +121,7 @@ public final class Parser {
         && evaluate.expression() instanceof Expression.Name) {
       Optional<String> keyword = Words.nearest(first.text(), Lexer.KEYWORDS);
       if (keyword.isPresent()) {
-        throw new ScenarioException(
+        throw new CompileException(
             first.at(),
             "unknown keyword `" + first.text() + "`",
             "did you mean `" + keyword.get() + "`?");

@@ -1,6 +1,5 @@
 package dev.gridlock.simulator.scenario.syntax;
 
-import dev.gridlock.simulator.scenario.ScenarioException;
 import dev.gridlock.simulator.trace.Location;
 import java.util.List;
 
@@ -70,7 +69,7 @@ final class Tokens {
     return take();
   }
 
-  ScenarioException expected(String what) {
+  CompileException expected(String what) {
     String help =
         peek().is("=")
             ? "to compare, write `==`"
@@ -79,14 +78,14 @@ final class Tokens {
                 : peek().is(":") && what.equals("`]`")
                     ? "there are no slices; use a comprehension"
                     : "";
-    return new ScenarioException(
+    return new CompileException(
         peek().at(), "expected " + what + ", but found " + peek().described(), help);
   }
 
   /// Goes one level deeper in the tree, and returns the depth to [#ascend] to.
   int descend() {
     if (depth == MAX_DEPTH) {
-      throw new ScenarioException(
+      throw new CompileException(
           peek().at(), "this is nested or chained more than " + MAX_DEPTH + " deep");
     }
     return depth++;

@@ -1,0 +1,232 @@
+package dev.gridlock.simulator.interpreter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.scenario.ScenarioException;
+import dev.gridlock.simulator.scenario.code.Arithmetic;
+import dev.gridlock.simulator.scenario.code.Instruction;
+import dev.gridlock.simulator.scenario.code.ValueException;
+import dev.gridlock.simulator.scenario.code.Values;
+import dev.gridlock.simulator.scenario.syntax.Constant;
+import dev.gridlock.simulator.scenario.syntax.Operator;
+import dev.gridlock.simulator.step.Recording;
+import dev.gridlock.simulator.trace.Calls;
+import dev.gridlock.simulator.trace.Communicator;
+import dev.gridlock.simulator.trace.Operation;
+import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.simulator.trace.Signature;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/// Works out what the calls of a finished match return on the host: new communicators, and the
+/// small values that later branches depend on.
+final class HostResults {
+  /// A member's arguments to `split`.
+  private record Choice(Object color, long key) {}
+
+  private final Calls calls;
+  private final Matching matching;
+  private final CommunicatorFactory handles;
+  private final RankInterpreter[] machines;
+  private final Int2ObjectOpenHashMap<Request> requests = new Int2ObjectOpenHashMap<>();
+
+  private final @Nullable NvshmemTeams teams;
+
+  HostResults(
+      Recording recording,
+      CommunicatorFactory handles,
+      RankInterpreter[] machines,
+      @Nullable NvshmemTeams teams) {
+    this.teams = teams;
+    this.calls = recording.calls;
+    this.matching = recording.matching;
+    this.handles = handles;
+    this.machines = machines;
+  }
+
+  /// Checks and returns what a rank brings to a call.
+  static Object offer(Operation operation, CommunicatorValue handle, Arguments arguments) {
+    if (operation.createsTeams()) {
+      return NvshmemTeams.offer(operation, handle, arguments);
+    }
+    if (operation == Operation.SPLIT) {
+      Object color = arguments.first();
+      if (color != Constant.NONE && !(color instanceof String || color instanceof Long)) {
+        color = Values.number(color, "`color`");
+      }
+      return arguments.find("key") == null ? color : new Choice(color, arguments.number("key", 0));
+    }
+    Object value = arguments.find("value");
+    if (value == null || value == Constant.UNKNOWN) {
+      return Constant.NONE;
+    }
+    if (operation == Operation.ALL_TO_ALL || operation == Operation.REDUCE_SCATTER) {
+      SignatureReader.perMember(value, "value", handle);
+    }
+    return Values.frozen(value);
+  }
+
+  Request request(int call, Object value) {
+    Request request = new Request(call, value);
+    requests.put(call, request);
+    return request;
+  }
+
+  void deliver(int match) {
+    Communicator communicator = matching.communicator(match);
+    Signature signature = calls.signature(matching.first(match));
+    if (signature.access() != null
+        || (communicator.kind() != Communicator.Kind.HOST
+            && !signature.operation().createsCommunicator())) {
+      return;
+    }
+    if (teams != null) {
+      teams.collective(matching.first(match));
+    }
+    int[] members = matching.calls(match);
+    List<Object> offers = new ArrayList<>(members.length);
+    boolean empty = !signature.operation().createsCommunicator();
+    for (int call : members) {
+      Object offer = take(call);
+      offers.add(offer);
+      empty &= offer == Constant.NONE || offer == Constant.UNKNOWN;
+    }
+    try {
+      IntFunction<Object> results =
+          empty ? same(Constant.NONE) : results(signature, members, offers, communicator);
+      for (int member = 0; member < members.length; member++) {
+        give(members[member], results.apply(member));
+      }
+    } catch (ValueException e) {
+      throw new ScenarioException(
+          requireNonNull(calls.site(members[0])).location(), e.problem(), e.help());
+    }
+  }
+
+  private IntFunction<Object> results(
+      Signature signature, int[] members, List<Object> offers, Communicator communicator) {
+    int number = calls.communicator(members[0]);
+    return switch (signature.operation()) {
+      case NCCL_INIT ->
+          same(
+              handles.create(
+                  name(members[0], "nccl_init(" + communicator.name() + ")"),
+                  Communicator.Kind.DEVICE,
+                  communicator.members(),
+                  number));
+      case NVSHMEM_INIT, SPLIT_STRIDED, SPLIT_2D ->
+          requireNonNull(teams)
+              .create(members, offers, List.of(name(members[0], "team").split(",", -1)));
+      case SPLIT -> split(members, offers, communicator, number);
+      case BROADCAST -> same(offers.get(signature.root()));
+      case ALL_REDUCE -> same(reduce(signature, offers));
+      case REDUCE ->
+          member -> member == signature.root() ? reduce(signature, offers) : Constant.NONE;
+      case ALL_GATHER -> same(List.copyOf(offers));
+      case ALL_TO_ALL -> member -> column(offers, member);
+      case REDUCE_SCATTER -> member -> reduce(signature, column(offers, member));
+      case SEND, RECV -> member -> member == 1 ? offers.getFirst() : Constant.NONE;
+      default -> _ -> Constant.NONE;
+    };
+  }
+
+  private static IntFunction<Object> same(Object result) {
+    return _ -> result;
+  }
+
+  private static List<Object> column(List<Object> offers, int member) {
+    return offers.stream()
+        .map(offer -> Values.list(offer, "every member's value").get(member))
+        .toList();
+  }
+
+  private static Object reduce(Signature signature, List<Object> offers) {
+    Object result = null;
+    for (Object offer : offers) {
+      long number = Values.number(offer, "every member's value");
+      result =
+          switch (signature.reduction()) {
+            case "or" -> number != 0 || (result != null && Values.truth(result));
+            case "and" -> number != 0 && (result == null || Values.truth(result));
+            case "min" -> result == null || number < Values.number(result, "") ? offer : result;
+            case "max" -> result == null || number > Values.number(result, "") ? offer : result;
+            case "prod" -> Arithmetic.apply(Operator.MULTIPLY, result == null ? 1L : result, offer);
+            default -> Arithmetic.apply(Operator.ADD, result == null ? 0L : result, offer);
+          };
+    }
+    return requireNonNull(result);
+  }
+
+  /// As in MPI: members of one colour, ordered by key and then by their place in the parent.
+  private IntFunction<Object> split(
+      int[] members, List<Object> offers, Communicator parent, int parentNumber) {
+    Map<Object, IntArrayList> colors = new LinkedHashMap<>();
+    boolean keyed = false;
+    for (int member = 0; member < members.length; member++) {
+      Object offer = offers.get(member);
+      keyed |= offer instanceof Choice;
+      colors
+          .computeIfAbsent(
+              offer instanceof Choice choice ? choice.color() : offer, _ -> new IntArrayList(4))
+          .add(member);
+    }
+    colors.remove(Constant.NONE);
+    Object[] results = new Object[members.length];
+    Arrays.fill(results, Constant.NONE);
+    String unnamed = "a split of " + parent.name();
+    for (IntArrayList group : colors.values()) {
+      if (keyed) {
+        group.sort((a, b) -> Long.compare(key(offers.get(a)), key(offers.get(b))));
+      }
+      int[] ranks = new int[group.size()];
+      Arrays.setAll(ranks, i -> parent.members().get(group.getInt(i)));
+      CommunicatorValue handle =
+          handles.create(
+              name(members[group.getInt(0)], unnamed),
+              parent.kind(),
+              RankList.of(ranks),
+              parentNumber);
+      for (int i = 0; i < ranks.length; i++) {
+        results[group.getInt(i)] = handle;
+      }
+    }
+    return member -> results[member];
+  }
+
+  private static long key(Object offer) {
+    return offer instanceof Choice choice ? choice.key() : 0;
+  }
+
+  /// The variable that the call's result is assigned to.
+  private String name(int call, String fallback) {
+    String name =
+        ((Instruction.Invocation) machines[calls.rank(call)].instruction().detail()).resultName();
+    return name.isEmpty() ? fallback : name;
+  }
+
+  private Object take(int call) {
+    if (calls.lane(call) == Calls.REQUEST) {
+      return requests.get(call).value;
+    }
+    RankInterpreter machine = machines[calls.rank(call)];
+    Object offer = requireNonNull(machine.offered);
+    machine.offered = null;
+    return offer;
+  }
+
+  private void give(int call, Object result) {
+    if (calls.lane(call) == Calls.REQUEST) {
+      requests.remove(call).value = result;
+    } else {
+      machines[calls.rank(call)].setResult(result);
+    }
+  }
+}

@@ -1,0 +1,175 @@
+package dev.gridlock.simulator.interpreter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gridlock.simulator.scenario.code.Instruction;
+import dev.gridlock.simulator.scenario.code.Program;
+import dev.gridlock.simulator.scenario.code.ValueException;
+import dev.gridlock.simulator.scenario.code.Values;
+import dev.gridlock.simulator.step.RankPrograms;
+import dev.gridlock.simulator.step.Recording;
+import dev.gridlock.simulator.step.Step;
+import dev.gridlock.simulator.trace.Decisions;
+import dev.gridlock.simulator.trace.Observation;
+import dev.gridlock.simulator.trace.Origin;
+import dev.gridlock.simulator.trace.RankState;
+import dev.gridlock.simulator.trace.TeamSlots;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/// A scenario's ranks, and what they share.
+public final class ScenarioPrograms implements RankPrograms {
+  /// Limits on the calls that blocked ranks plan ahead: for each rank, and for all together.
+  private static final int PLAN_PER_RANK = 256;
+
+  private static final int PLAN_IN_ALL = 4_000_000;
+
+  final ScenarioInputs setup;
+  final Recording recording;
+  final Instruction[] code;
+  final List<Object> parameters;
+  final Decisions decisions;
+  final CommunicatorFactory handles;
+  final WorkLimit budget = new WorkLimit();
+  final HostResults results;
+  final CommunicationBuiltins communication;
+
+  // Each is null unless the scenario has such calls.
+  final @Nullable NvshmemTeams teams;
+  final @Nullable MemoryBuiltins signalling;
+  private final RankInterpreter[] machines;
+  private final Supplier<ScenarioPrograms> rerunWithAmpleSlots;
+  private @Nullable TeamSlots teamSlots;
+
+  /// @param ampleSlots whether NVSHMEM gets far more team slots than the scenario asks for
+  /// @param rerunWithAmpleSlots runs the scenario again in that way, to learn how many it needs
+  public ScenarioPrograms(
+      ScenarioInputs setup,
+      Recording recording,
+      boolean ampleSlots,
+      Supplier<ScenarioPrograms> rerunWithAmpleSlots) {
+    Program program = setup.scenario().program();
+    this.setup = setup;
+    this.recording = recording;
+    this.rerunWithAmpleSlots = rerunWithAmpleSlots;
+    this.code = program.code().toArray(new Instruction[0]);
+    this.parameters = List.copyOf(setup.values().values());
+    this.decisions = new Decisions(program.branches());
+    this.handles = new CommunicatorFactory(setup.layout(), recording.communicators);
+    this.machines = new RankInterpreter[setup.layout().ranks()];
+    this.teams =
+        program.usesTeams()
+            ? new NvshmemTeams(setup.layout(), recording, handles, ampleSlots)
+            : null;
+    this.signalling = program.usesMemory() ? new MemoryBuiltins(this) : null;
+    this.results = new HostResults(recording, handles, machines, teams);
+    this.communication =
+        new CommunicationBuiltins(
+            new CallRecorder(setup.faults(), recording, budget, signalling != null), this);
+    CallStack top = new CallStack(program.main(), code);
+    int slots = program.usualSlots();
+    for (int rank = 0; rank < machines.length; rank++) {
+      machines[rank] = new RankInterpreter(this, rank, top, slots);
+    }
+  }
+
+  @Override
+  public Step advance(int rank) {
+    RankInterpreter machine = machines[rank];
+    budget.startTurn();
+    if (teams != null && teams.mustExit(rank)) {
+      return die(machine, "exited with status 255, because no slot was left to duplicate a team");
+    }
+    if (signalling != null) {
+      signalling.abandon();
+      Step step = signalling.kernels.step(rank);
+      if (step != null) {
+        return step;
+      }
+    }
+    try {
+      return machine.run();
+    } catch (ValueException e) {
+      // A mistake that has nothing to do with the team shows again in the run with ample slots.
+      if (teams != null && teams.wasRefused(rank)) {
+        return die(machine, "went on without the team that it was refused");
+      }
+      throw machine.mistake(e);
+    }
+  }
+
+  private Step die(RankInterpreter machine, String reason) {
+    return recording.die(machine.rank, reason, communication.maker.site(machine));
+  }
+
+  @Override
+  public void deliver(int match) {
+    results.deliver(match);
+  }
+
+  @Override
+  public void conclude() {
+    recording.gaps.addAll(communication.maker.unusedFaults());
+    teamSlots =
+        teams == null ? null : teams.usage(() -> requireNonNull(rerunWithAmpleSlots.get().teams));
+    int window = Math.clamp(PLAN_IN_ALL / machines.length, 4, PLAN_PER_RANK);
+    for (RankInterpreter machine : machines) {
+      decisions.setPath(machine.rank, machine.path);
+      if (setup.keepVariables()) {
+        machine
+            .variables()
+            .forEach(
+                (name, value) ->
+                    recording.observe(
+                        Observation.Kind.VARIABLE, machine.rank, name, Values.show(value), null));
+      }
+    }
+    for (RankInterpreter machine : machines) {
+      if (recording.roster.state(machine.rank) == RankState.BLOCKED) {
+        plan(machine, window);
+      }
+    }
+  }
+
+  /// Lets a blocked rank go on alone, until it needs a result that it cannot know.
+  private void plan(RankInterpreter machine, int window) {
+    int end = recording.calls.size() + window;
+    machine.startPlanning();
+    budget.startPlan(window);
+    if (signalling != null) {
+      signalling.abandon();
+      signalling.kernels.plan(machine.rank);
+    }
+    try {
+      Step step;
+      do {
+        step = machine.run();
+      } while (recording.calls.size() < end
+          && !(step instanceof Step.Exit || step instanceof Step.Stall));
+    } catch (ValueException _) {
+      // The plan ends here. If this is a real mistake, it shows once the hang is repaired.
+    }
+  }
+
+  @Override
+  public Origin origin(String engine) {
+    return new Origin.Scripted(
+        setup.scenario().file(),
+        setup.scenario().text(),
+        setup.layout(),
+        setup.parameters(),
+        setup.faults().stream().map(Fault::toString).toList(),
+        engine);
+  }
+
+  @Override
+  public @Nullable TeamSlots teamSlots() {
+    return teamSlots;
+  }
+
+  @Override
+  public Decisions decisions() {
+    return decisions;
+  }
+}

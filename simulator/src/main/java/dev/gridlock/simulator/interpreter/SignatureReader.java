@@ -1,0 +1,153 @@
+package dev.gridlock.simulator.interpreter;
+
+import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.scenario.code.ValueException;
+import dev.gridlock.simulator.scenario.code.Values;
+import dev.gridlock.simulator.trace.Counts;
+import dev.gridlock.simulator.trace.DataType;
+import dev.gridlock.simulator.trace.Operation;
+import dev.gridlock.simulator.trace.Signature;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// Reads what a communication call's arguments say about its data.
+final class SignatureReader {
+  private static final List<String> TYPES =
+      Arrays.stream(DataType.values()).map(DataType::toString).toList();
+  private static final List<String> DEVICE_REDUCTIONS = List.of("sum", "prod", "min", "max");
+  private static final List<String> HOST_REDUCTIONS =
+      List.of("sum", "prod", "min", "max", "or", "and");
+
+  private static final long MAX_ALLOCATION = 1L << 50;
+
+  private SignatureReader() {}
+
+  static Signature of(Operation operation, CommunicatorValue handle, Arguments arguments) {
+    if (operation.createsCommunicator() || operation == Operation.BARRIER) {
+      return Signature.of(operation);
+    }
+    if (!handle.isHost() && arguments.find("value") != null) {
+      throw new ValueException(
+          "an NCCL call moves data on the GPU, and takes no value",
+          "give its size by name, as in count=1024; for a value, use a host communicator");
+    }
+    Counts sends = counts(arguments, "counts", handle);
+    if (sends != null && arguments.find("count") != null) {
+      throw new ValueException("give `count` or `counts`, not both");
+    }
+    long count =
+        sends != null
+            ? Signature.UNKNOWN
+            : arguments.natural("count", handle.isHost() ? Signature.UNKNOWN : 1);
+    boolean sized = sends != null || count != Signature.UNKNOWN;
+    List<String> parameters = arguments.builtin().parameters();
+    return new Signature(
+        operation,
+        count,
+        arguments.choice("dtype", TYPES, sized ? DataType.FLOAT32.toString() : ""),
+        parameters.contains("op")
+            ? arguments.choice("op", handle.isHost() ? HOST_REDUCTIONS : DEVICE_REDUCTIONS, "sum")
+            : "",
+        parameters.contains("root")
+            ? member(handle, arguments.number("root", 0), "root")
+            : Signature.UNKNOWN,
+        tag(handle, arguments),
+        sends,
+        counts(arguments, "recv_counts", handle));
+  }
+
+  static Signature allocation(Arguments arguments) {
+    long count = arguments.natural("count", 0);
+    if (count > MAX_ALLOCATION) {
+      throw Values.mustBe("`count`", "at most " + Words.number(MAX_ALLOCATION), count);
+    }
+    return Signature.of(
+        Operation.ALLOCATE, count, arguments.choice("dtype", TYPES, DataType.FLOAT32.toString()));
+  }
+
+  /// The amount of a `compute`, if it is not given as a time.
+  static Signature work(Arguments arguments) {
+    if (arguments.find("flops") != null && arguments.find("bytes") != null) {
+      throw new ValueException("give `flops` or `bytes`, not both");
+    }
+    if (arguments.find("flops") != null) {
+      return Signature.of(Operation.COMPUTE, arguments.natural("flops", 0), Signature.FLOPS);
+    }
+    return arguments.find("bytes") == null
+        ? Signature.of(Operation.COMPUTE)
+        : Signature.of(Operation.COMPUTE, arguments.natural("bytes", 0), "bytes");
+  }
+
+  /// Checks a position in the communicator.
+  static int member(CommunicatorValue handle, long position, String what) {
+    int size = handle.members().size();
+    if (position < 0 || position >= size) {
+      throw new ValueException(
+          "the "
+              + what
+              + " "
+              + position
+              + " is outside `"
+              + handle.communicator.name()
+              + "`, whose members are 0 to "
+              + (size - 1),
+          "the " + what + " is a position in the communicator, not a job-wide rank");
+    }
+    return (int) position;
+  }
+
+  private static int tag(CommunicatorValue handle, Arguments arguments) {
+    long tag = arguments.natural("tag", 0);
+    if (tag != 0 && !handle.isHost()) {
+      throw new ValueException("NCCL has no tags: its messages are matched in order");
+    }
+    if (tag > Integer.MAX_VALUE) {
+      throw Values.mustBe("`tag`", "at most " + Integer.MAX_VALUE, tag);
+    }
+    return (int) tag;
+  }
+
+  private static @Nullable Counts counts(
+      Arguments arguments, String name, CommunicatorValue handle) {
+    Object given = arguments.find(name);
+    if (given == null) {
+      return null;
+    }
+    List<Object> items = perMember(given, name, handle);
+    Counts counts =
+        given instanceof SharesList shares
+            ? shares.counts()
+            : Counts.of(
+                items.stream().mapToLong(item -> Values.atLeast(0, item, "each count")).toArray());
+    try {
+      return counts.times(arguments.natural("unit", 1));
+    } catch (ArithmeticException _) {
+      throw new ValueException("`" + name + "` times `unit` does not fit in 64 bits");
+    }
+  }
+
+  /// A list with one item for each member.
+  static List<Object> perMember(Object value, String name, CommunicatorValue handle) {
+    if (value instanceof List<?> list && list.size() == handle.members().size()) {
+      return Values.list(value, name);
+    }
+    throw Values.mustBe(
+        "`" + name + "`",
+        "a list with an item for each of the " + handle.members().size() + " members",
+        value);
+  }
+
+  /// The same call with another size.
+  static Signature resized(Signature call) {
+    return new Signature(
+        call.operation(),
+        Math.max(1, 2 * call.count()),
+        call.dtype(),
+        call.reduction(),
+        call.root(),
+        call.tag(),
+        null,
+        call.receives());
+  }
+}

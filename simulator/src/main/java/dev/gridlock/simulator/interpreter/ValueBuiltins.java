@@ -1,0 +1,115 @@
+package dev.gridlock.simulator.interpreter;
+
+import dev.gridlock.simulator.scenario.code.Arithmetic;
+import dev.gridlock.simulator.scenario.code.ValueException;
+import dev.gridlock.simulator.scenario.code.Values;
+import dev.gridlock.simulator.scenario.syntax.Constant;
+import dev.gridlock.simulator.scenario.syntax.Operator;
+import dev.gridlock.simulator.trace.Counts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongBinaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/// The built-in functions and methods that only compute a value.
+final class ValueBuiltins {
+  private ValueBuiltins() {}
+
+  /// Returns null for a built-in that communicates or waits.
+  static @Nullable Object apply(Arguments arguments, WorkLimit budget) {
+    return switch (arguments.builtin()) {
+      case ABS ->
+          Arithmetic.apply(
+              Operator.MULTIPLY, arguments.first(), arguments.number("number", 0) < 0 ? -1L : 1L);
+      case ALL -> items(arguments.first(), budget).stream().allMatch(Values::truth);
+      case ANY -> items(arguments.first(), budget).stream().anyMatch(Values::truth);
+      case BOOL -> Values.truth(arguments.first());
+      case ENUMERATE -> enumerate(items(arguments.first(), budget));
+      case INT -> arguments.number("value", 0);
+      case LEN -> (long) Values.list(arguments.first(), "the argument").size();
+      case LIST -> new ArrayList<>(items(arguments.first(), budget));
+      case MAX -> extreme(arguments, budget, Math::max);
+      case MIN -> extreme(arguments, budget, Math::min);
+      case RANGE -> range(arguments);
+      case REVERSED -> new ArrayList<>(items(arguments.first(), budget).reversed());
+      case SHARES ->
+          new SharesList(
+              Counts.shares(
+                  arguments.natural("total", 0),
+                  Values.length(Values.atLeast(1, arguments.get("parts"), "`parts`"))));
+      case SORTED ->
+          new ArrayList<Object>(
+              numbers(items(arguments.first(), budget)).sorted().boxed().toList());
+      case STR ->
+          arguments.first() instanceof String text
+              ? text
+              : Values.show(Values.known(arguments.first()));
+      case SUM ->
+          items(arguments.first(), budget).stream()
+              .reduce(0L, (sum, item) -> Arithmetic.apply(Operator.ADD, sum, item));
+      case APPEND -> append(Values.changeable(arguments.owner()), arguments.first());
+      case INDEX -> index(items(arguments.owner(), budget), arguments.first());
+      case ALONG, NEIGHBOR, SIZE -> GridValue.invoke(arguments);
+      default -> null;
+    };
+  }
+
+  /// A list that is about to be walked from end to end.
+  private static List<Object> items(Object value, WorkLimit budget) {
+    List<Object> items = Values.list(value, "this");
+    budget.spend(Values.length(items.size()));
+    return items;
+  }
+
+  private static LongStream numbers(List<Object> items) {
+    return items.stream().mapToLong(item -> Values.number(item, "each item"));
+  }
+
+  private static Object enumerate(List<Object> items) {
+    return IntStream.range(0, items.size()).mapToObj(i -> List.of((long) i, items.get(i))).toList();
+  }
+
+  private static Object extreme(Arguments arguments, WorkLimit budget, LongBinaryOperator pick) {
+    List<Object> items =
+        arguments.find("b") == null ? items(arguments.first(), budget) : arguments.given();
+    if (items.isEmpty()) {
+      throw new ValueException("the list is empty");
+    }
+    long extreme = Values.number(items.getFirst(), "each item");
+    for (int i = 1; i < items.size(); i++) {
+      extreme = pick.applyAsLong(extreme, Values.number(items.get(i), "each item"));
+    }
+    return extreme;
+  }
+
+  private static Object range(Arguments arguments) {
+    boolean fromZero = arguments.find("stop") == null;
+    long start = fromZero ? 0 : arguments.number("start", 0);
+    long stop = arguments.number(fromZero ? "start" : "stop", 0);
+    long step = arguments.number("step", 1);
+    if (step == 0) {
+      throw new ValueException("a range cannot have a step of 0");
+    }
+    long span = (Long) Arithmetic.apply(Operator.SUBTRACT, stop, start);
+    // No loop is allowed to reach the end of a range that is cut short here.
+    return new ComputedList(
+        Math.clamp(Math.ceilDiv(span, step), 0, Integer.MAX_VALUE),
+        position -> start + position * step);
+  }
+
+  private static Object append(List<Object> list, Object item) {
+    Values.length(list.size() + 1L);
+    list.add(item);
+    return Constant.NONE;
+  }
+
+  private static Object index(List<Object> list, Object item) {
+    long position = Arithmetic.indexOf(list, item);
+    if (position < 0) {
+      throw new ValueException(Values.show(item) + " is not in the list");
+    }
+    return position;
+  }
+}
