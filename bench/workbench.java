@@ -74,11 +74,11 @@ void main(String[] parts) {
 Playback open(String sample, Overrides overrides) {
   Toolkit.run(
       () -> {
-        workbench.desk().withActive(workbench.desk()::close);
-        workbench.desk().open(List.of(samples.resolve(sample)), overrides);
+        workbench.workspace().withActive(workbench.workspace()::close);
+        workbench.workspace().open(List.of(samples.resolve(sample)), overrides);
       });
   Toolkit.settle(workbench);
-  return Toolkit.call(() -> workbench.desk().playback().getValue());
+  return Toolkit.call(() -> workbench.workspace().playback().getValue());
 }
 
 void frames(Overrides overrides) {
@@ -102,8 +102,9 @@ void frames(Overrides overrides) {
 /// Every frame shows another step, in all panes at once.
 void scrub(String title, Playback playback) {
   rate(
-      title, frame -> workbench.desk().pick(new Seek(frame * 7 % 101 * playback.lastStep() / 100)));
-  Toolkit.run(() -> workbench.desk().pick(new Seek(playback.lastStep())));
+      title,
+      frame -> workbench.workspace().pick(new Seek(frame * 7 % 101 * playback.lastStep() / 100)));
+  Toolkit.run(() -> workbench.workspace().pick(new Seek(playback.lastStep())));
 }
 
 /// Scrubs the whole window, and then moves through each of the views while it fills the window.
@@ -119,7 +120,7 @@ void views(String sample, Overrides overrides, View... views) {
     scrub("scrub " + view.title(), playback);
     rate(
         "select in " + view.title(),
-        frame -> workbench.desk().pick(playback.end().select(frame * 37 % playback.ranks())));
+        frame -> workbench.workspace().pick(playback.end().select(frame * 37 % playback.ranks())));
     if (Toolkit.call(() -> workbench.panes().get(view).lookup(".picture"))
         instanceof PictureView picture) {
       rate("zoom " + view.title(), frame -> zoom(picture, frame % 60 < 30 ? 1.25 : 0.8));
@@ -208,11 +209,11 @@ void edits() {
   double[] millis = new double[21];
   for (int edit = 0; edit < millis.length; edit++) {
     String typed = edit % 2 == 0 ? "=" : "!";
-    var before = Toolkit.call(() -> workbench.desk().playback().getValue().report().verdict());
+    var before = Toolkit.call(() -> workbench.workspace().playback().getValue().report().verdict());
     var drawn = new CompletableFuture<Long>();
     Runnable afterLayout =
         () -> {
-          if (workbench.desk().playback().getValue().report().verdict() != before) {
+          if (workbench.workspace().playback().getValue().report().verdict() != before) {
             Platform.runLater(() -> drawn.complete(System.nanoTime()));
           }
         };

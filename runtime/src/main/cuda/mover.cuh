@@ -8,21 +8,21 @@
 struct Scout {
   static constexpr int NO_MORE = -1;
 
-  Board* board;
+  ControlBlock* control;
   Job* job;
   int mover;
   int movers;
   enum { BETWEEN_JOBS, TAKING, DRAINING } phase;
   int moved;
-  Meeting* meeting;
-  Meeting plan;
+  Match* match;
+  Match plan;
 
   // The next tile. One of NO_MORE bytes ends the block.
   __device__ Tile next() {
     if (phase == TAKING) return take();
     if (phase == DRAINING) finishJob();
-    for (; (meeting = awaitJob()); job++) {
-      plan = *meeting;
+    for (; (match = awaitJob()); job++) {
+      plan = *match;
       if (mover >= plan.tiles) continue;
       phase = TAKING;
       moved = 1;
@@ -42,33 +42,33 @@ struct Scout {
     return locate(plan, number);
   }
 
-  // The host hears of a meeting's last round at once, because that ends the kernel.
+  // The host hears of a match's last round at once, because that ends the kernel.
   __device__ void finishJob() {
     fence();
     bool last = moved == plan.tiles || add(job->tilesMoved, moved) == plan.tiles;
-    if (last && add(meeting->completed, 1) == plan.rounds) poke(board->stop, 1);
+    if (last && add(match->completed, 1) == plan.rounds) poke(control->stop, 1);
     job++;
   }
 
   // Returns null when no stream is left to post the job.
-  __device__ Meeting* awaitJob() {
-    Meeting* posted;
+  __device__ Match* awaitJob() {
+    Match* posted;
     int streams;
     do {
-      posted = peek(job->meeting);
-      streams = peek(board->streamsRunning);
+      posted = peek(job->match);
+      streams = peek(control->streamsRunning);
     } while (!posted & (streams > 0));  // Both loads are under way at once.
     if (posted) return posted;
     fence();
-    return peek(job->meeting);
+    return peek(job->match);
   }
 };
 
-__device__ inline void runMover(Board& board, int mover, int movers) {
+__device__ inline void runMover(ControlBlock& control, int mover, int movers) {
   __shared__ Scout scout;
   __shared__ Tile tiles[2];
   bool scouts = threadIdx.x == MOVER_THREADS;
-  if (scouts) scout = Scout{&board, board.jobs, mover, movers, Scout::BETWEEN_JOBS};
+  if (scouts) scout = Scout{&control, control.jobs, mover, movers, Scout::BETWEEN_JOBS};
   for (int turn = 0;; turn ^= 1) {
     if (scouts) tiles[turn] = scout.next();
     __syncthreads();

@@ -1,6 +1,6 @@
 // Moves one tile: the stretch of a transfer that one block takes at a time.
 #pragma once
-#include "board.cuh"
+#include "control_block.cuh"
 #include "combine.cuh"
 
 constexpr int MOVER_THREADS = 256;
@@ -114,10 +114,10 @@ __device__ inline void move(const Tile& tile) {
 }
 
 // The transfer that holds a tile. Transfers are mostly alike, so the search starts from a guess.
-__device__ inline int findTransfer(const Meeting& meeting, int tile) {
-  auto startsBy = [&](int index) { return __ldg(&meeting.transfers[index].firstTile) <= tile; };
-  int last = meeting.transferCount - 1;
-  int guess = min(last, (int)(__fdividef(tile, meeting.tiles) * meeting.transferCount));
+__device__ inline int findTransfer(const Match& match, int tile) {
+  auto startsBy = [&](int index) { return __ldg(&match.transfers[index].firstTile) <= tile; };
+  int last = match.transferCount - 1;
+  int guess = min(last, (int)(__fdividef(tile, match.tiles) * match.transferCount));
   int low = max(guess - 2, 0);
   int high = min(guess + 2, last);
   bool tooHigh = !startsBy(low);
@@ -132,11 +132,12 @@ __device__ inline int findTransfer(const Meeting& meeting, int tile) {
   return low;
 }
 
-__device__ inline Tile locate(const Meeting& meeting, int number) {
-  if (meeting.transferCount == 0) return Tile{};
-  const Transfer transfer = meeting.transfers[findTransfer(meeting, number)];
+__device__ inline Tile locate(const Match& match, int number) {
+  if (match.transferCount == 0) return Tile{};
+  const Transfer transfer = match.transfers[findTransfer(match, number)];
   asm volatile("prefetch.global.L1 [%0];" ::"l"(transfer.buffers));
   long long start = (long long)(number - transfer.firstTile) * transfer.tileBytes;
   int bytes = min((long long)transfer.tileBytes, transfer.bytes - start);
-  return {bytes, transfer.width, transfer.buffers, start, transfer.sources, transfer.destinations, meeting.type, meeting.reduction};
+  return {bytes, transfer.width, transfer.buffers, start, transfer.sources, transfer.destinations,
+          match.type, match.reduction};
 }

@@ -71,7 +71,7 @@ final class Markers {
     int severity = finding.confidence().equals("suspected") ? SEVERITY_WARNING : SEVERITY_ERROR;
     boolean placed = false;
     for (Citation cited : finding.evidence()) {
-      Optional<IFile> file = Places.find(request, cited.file());
+      Optional<IFile> file = WorkspaceFiles.find(request, cited.file());
       if (file.isPresent()) {
         if (!placed) {
           mark(request, file.get(), cited.line(), severity, finding.summary());

@@ -159,7 +159,7 @@ public final class ReportView extends ViewPart {
   private void reveal(Citation place) {
     try {
       Optional<IFile> file =
-          request == null ? Optional.empty() : Places.find(request, place.file());
+          request == null ? Optional.empty() : WorkspaceFiles.find(request, place.file());
       if (file.isPresent()) {
         IMarker line = file.get().createMarker(IMarker.TEXT);
         try {

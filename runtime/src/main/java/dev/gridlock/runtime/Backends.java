@@ -4,9 +4,9 @@ import dev.gridlock.runtime.cluster.Hub;
 import dev.gridlock.runtime.cuda.CudaTransport;
 import dev.gridlock.runtime.cuda.Driver;
 import dev.gridlock.runtime.nccl.NcclLibrary;
-import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.runtime.work.BackendKind;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import java.util.Optional;
@@ -25,23 +25,23 @@ final class Backends {
     }
   }
 
-  static Backend hire(int ranks, RunOptions options, Activity activity, Backend.Listener listener)
+  static Backend start(int ranks, RunOptions options, RunThreads threads, Backend.Listener listener)
       throws InterruptedException {
     if (options.launcher() != null) {
       return Hub.start(
-          ranks, options.backend(), options.ncclLibrary(), options.launcher(), activity, listener);
+          ranks, options.backend(), options.ncclLibrary(), options.launcher(), threads, listener);
     }
     return switch (options.backend() == BackendKind.AUTO
         ? best(ranks, options)
         : options.backend()) {
-      case AUTO, HOST -> new LocalBackend(ranks, activity, null, listener);
+      case AUTO, HOST -> new LocalBackend(ranks, threads, null, listener);
       case CUDA -> {
         refuse(BackendKind.CUDA, CudaTransport.refusal(ranks));
-        yield new LocalBackend(ranks, activity, new CudaTransport(activity, ranks), listener);
+        yield new LocalBackend(ranks, threads, new CudaTransport(threads, ranks), listener);
       }
       case NCCL -> {
         refuse(BackendKind.NCCL, NcclLibrary.refusal(options.ncclLibrary()));
-        yield Hub.start(ranks, BackendKind.NCCL, options.ncclLibrary(), null, activity, listener);
+        yield Hub.start(ranks, BackendKind.NCCL, options.ncclLibrary(), null, threads, listener);
       }
     };
   }

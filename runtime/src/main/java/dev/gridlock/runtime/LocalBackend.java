@@ -3,11 +3,11 @@ package dev.gridlock.runtime;
 import dev.gridlock.runtime.cuda.CudaTransport;
 import dev.gridlock.runtime.cuda.Driver;
 import dev.gridlock.runtime.host.HostTransport;
-import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.runtime.work.BackendKind;
-import dev.gridlock.runtime.work.Lanes;
-import dev.gridlock.runtime.work.Order;
+import dev.gridlock.runtime.work.LaunchQueues;
+import dev.gridlock.runtime.work.RankCommand;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.runtime.work.Transport;
 import dev.gridlock.simulator.Words;
 import java.util.List;
@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
 
 /// All ranks as threads of this process. NCCL communicators use the GPU if there is one.
 final class LocalBackend implements Backend {
-  private final List<Lanes> ranks;
+  private final List<LaunchQueues> ranks;
   private final @Nullable CudaTransport cuda;
 
-  LocalBackend(int count, Activity activity, @Nullable CudaTransport cuda, Listener listener) {
-    Transport host = new HostTransport(activity);
+  LocalBackend(int count, RunThreads threads, @Nullable CudaTransport cuda, Listener listener) {
+    Transport host = new HostTransport(threads);
     Transport device = cuda == null ? host : cuda;
     this.cuda = cuda;
     this.ranks =
         IntStream.range(0, count)
-            .mapToObj(rank -> new Lanes(rank, activity, host, device, listener::completed))
+            .mapToObj(rank -> new LaunchQueues(rank, threads, host, device, listener::completed))
             .toList();
   }
 
@@ -47,14 +47,14 @@ final class LocalBackend implements Backend {
   }
 
   @Override
-  public String perform(int rank, Order order) {
-    ranks.get(rank).add((Order.Launch) order);
+  public String perform(int rank, RankCommand command) {
+    ranks.get(rank).add((RankCommand.Launch) command);
     return "";
   }
 
   @Override
   public void kill(int rank) {
-    // Its thread has ended, and there is nothing more to it.
+    // A rank here is only a thread, which has already ended.
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.gridlock.runtime;
 
 import dev.gridlock.runtime.cuda.Stress;
-import dev.gridlock.runtime.data.Check;
+import dev.gridlock.runtime.data.DataCheck;
 import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.trace.Trace;
 import java.time.Duration;
@@ -19,7 +19,7 @@ public record Run(
     BackendKind backend,
     String description,
     boolean sharedGpus,
-    Check data,
+    DataCheck data,
     Duration elapsed,
     boolean interrupted,
     List<Stress.Result> stress) {}

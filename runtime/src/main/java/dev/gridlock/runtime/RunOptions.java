@@ -35,7 +35,7 @@ public record RunOptions(
     return new RunOptions(backend, timeout, ncclLibrary, launcher, file);
   }
 
-  /// We cannot see into NCCL, so it gets more time, and never less than a second.
+  /// NCCL's progress cannot be observed, so its timeout is longer, and at least a second.
   Duration timeoutOn(BackendKind chosen) {
     if (chosen != BackendKind.NCCL) {
       return Objects.requireNonNullElse(timeout, Duration.ofSeconds(1));

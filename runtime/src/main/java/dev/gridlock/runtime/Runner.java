@@ -2,16 +2,16 @@ package dev.gridlock.runtime;
 
 import dev.gridlock.runtime.cuda.CudaTransport;
 import dev.gridlock.runtime.cuda.Stress;
-import dev.gridlock.runtime.data.Check;
-import dev.gridlock.runtime.driver.Checkpoints;
-import dev.gridlock.runtime.driver.Meter;
+import dev.gridlock.runtime.data.DataCheck;
+import dev.gridlock.runtime.driver.BenchmarkHook;
 import dev.gridlock.runtime.driver.Progress;
 import dev.gridlock.runtime.driver.RankDriver;
 import dev.gridlock.runtime.driver.RunState;
+import dev.gridlock.runtime.driver.TraceSnapshots;
 import dev.gridlock.runtime.driver.Watchdog;
-import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.runtime.work.BackendKind;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Workload;
@@ -37,16 +37,16 @@ public final class Runner {
   /// @param observer called on this thread, about twenty times a second
   /// @throws InputException if the backend cannot run here, or the scenario has a mistake
   public static Run run(Workload workload, RunOptions options, Consumer<Progress> observer) {
-    return run(workload, options, observer, Meter.NONE);
+    return run(workload, options, observer, BenchmarkHook.NONE);
   }
 
   public static Run run(
-      Workload workload, RunOptions options, Consumer<Progress> observer, Meter meter) {
-    Run run = execute(workload, suited(options, workload), observer, meter);
+      Workload workload, RunOptions options, Consumer<Progress> observer, BenchmarkHook benchmark) {
+    Run run = execute(workload, suited(options, workload), observer, benchmark);
     if (run.backend() != BackendKind.CUDA || run.interrupted()) {
       return run;
     }
-    // The ranks have left the GPU by now: other load would change what it shows.
+    // The stress test runs after the ranks have ended, since their load would skew its counts.
     List<Stress.Result> stress =
         Stress.of(
             Handshake.in(run.trace()).stream()
@@ -87,22 +87,22 @@ public final class Runner {
   }
 
   private static Run execute(
-      Workload workload, RunOptions options, Consumer<Progress> observer, Meter meter) {
+      Workload workload, RunOptions options, Consumer<Progress> observer, BenchmarkHook benchmark) {
     Backends.checkSize(workload.ranks());
-    Activity activity = new Activity();
-    RunState runState = new RunState(workload, activity, meter);
+    RunThreads threads = new RunThreads();
+    RunState runState = new RunState(workload, threads, benchmark);
     // Resources close in reverse, so the threads end before the backend takes their memory away.
-    try (Backend backend = Backends.hire(workload.ranks(), options, activity, runState);
-        activity) {
+    try (Backend backend = Backends.start(workload.ranks(), options, threads, runState);
+        threads) {
       long start = System.nanoTime();
-      new RankDriver(workload, runState, backend, activity).start();
+      new RankDriver(workload, runState, backend, threads).start();
       boolean interrupted = false;
       try {
-        new Watchdog(runState, activity, backend.kind(), options.timeoutOn(backend.kind()))
+        new Watchdog(runState, threads, backend.kind(), options.timeoutOn(backend.kind()))
             .watch(
                 options.checkpoint() == null
                     ? observer
-                    : new Checkpoints(runState, options.checkpoint()).andThen(observer));
+                    : new TraceSnapshots(runState, options.checkpoint()).andThen(observer));
       } catch (InterruptedException _) {
         interrupted = true;
       }
@@ -125,12 +125,12 @@ public final class Runner {
           none,
           "no rank had started",
           false,
-          Check.NOTHING,
+          DataCheck.NOTHING,
           Duration.ZERO,
           true,
           List.of());
     } finally {
-      activity.close();
+      threads.close();
     }
   }
 }

@@ -9,7 +9,7 @@ import dev.gridlock.views.paint.Theme;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.picture.GridPicture;
 import dev.gridlock.views.picture.NodesPicture;
-import dev.gridlock.views.picture.Subject;
+import dev.gridlock.views.picture.PictureContext;
 import dev.gridlock.views.picture.TeamSlotsPicture;
 import dev.gridlock.views.picture.TimeScale;
 import dev.gridlock.views.picture.TimelinePicture;
@@ -32,33 +32,33 @@ public final class Svg {
   }
 
   public String grid(int width, int height) {
-    return of("Process grid", GridPicture.of(subject(width, height), null), width, height, theme);
+    return of("Process grid", GridPicture.of(context(width, height), null), width, height, theme);
   }
 
   /// As many hosts as fit, those with a culprit first.
   public String nodes(int width, int height) {
-    return of("Nodes", NodesPicture.of(subject(width, height)), width, height, theme);
+    return of("Nodes", NodesPicture.of(context(width, height)), width, height, theme);
   }
 
   public String waitGraph(int width, int height) {
-    Picture picture = WaitGraphPicture.of(subject(width, height));
+    Picture picture = WaitGraphPicture.of(context(width, height));
     // A page cannot pan, so a graph that needs more room gets it, for the page to scale down.
     int wide = (int) Math.ceil(picture.sheet().width());
     int high = (int) Math.ceil(picture.sheet().height());
-    return of("Wait-for graph", WaitGraphPicture.of(subject(wide, high)), wide, high, theme);
+    return of("Wait-for graph", WaitGraphPicture.of(context(wide, high)), wide, high, theme);
   }
 
   public String timeline(int width, int height) {
     return of(
         "Timeline",
-        TimelinePicture.of(subject(width, height), TimeScale.STEPS),
+        TimelinePicture.of(context(width, height), TimeScale.STEPS),
         width,
         height,
         theme);
   }
 
   public String teamSlots(int width, int height) {
-    return of("Team slots", TeamSlotsPicture.of(subject(width, height)), width, height, theme);
+    return of("Team slots", TeamSlotsPicture.of(context(width, height)), width, height, theme);
   }
 
   /// Any picture that was laid out for this size.
@@ -69,7 +69,7 @@ public final class Svg {
     return painter.finish();
   }
 
-  private Subject subject(int width, int height) {
-    return new Subject(end, Selection.NONE, theme, width, height);
+  private PictureContext context(int width, int height) {
+    return new PictureContext(end, Selection.NONE, theme, width, height);
   }
 }

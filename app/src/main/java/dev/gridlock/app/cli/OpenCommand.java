@@ -2,7 +2,7 @@ package dev.gridlock.app.cli;
 
 import dev.gridlock.app.Source;
 import dev.gridlock.app.workbench.Launch;
-import dev.gridlock.app.workbench.Shot;
+import dev.gridlock.app.workbench.ScreenshotRequest;
 import dev.gridlock.app.workbench.document.Overrides;
 import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.simulator.AtomicFile;
@@ -109,7 +109,7 @@ final class OpenCommand implements Subcommand {
             overrides(console),
             theme == null ? null : Words.parse(Theme.class, "theme", theme),
             layout.cluster(),
-            byNodes ? SweepGrid.Across.NODES : SweepGrid.Across.GPUS_PER_NODE);
+            byNodes ? SweepGrid.ColumnAxis.NODES : SweepGrid.ColumnAxis.GPUS_PER_NODE);
     if (png != null) {
       byte[] picture = launch.png(shot());
       AtomicFile.write(png, out -> out.write(picture));
@@ -134,7 +134,7 @@ final class OpenCommand implements Subcommand {
     throw new InputException("layout options need exactly one scenario");
   }
 
-  private Shot shot() {
+  private ScreenshotRequest shot() {
     Matcher pixels = SIZE.matcher(size == null ? "1280x800" : size.strip());
     int width = pixels.matches() ? Integer.parseInt(pixels.group(1)) : 0;
     int height = pixels.matches() ? Integer.parseInt(pixels.group(2)) : 0;
@@ -151,7 +151,7 @@ final class OpenCommand implements Subcommand {
     if (paths.isEmpty() && (view != null || baseline != null)) {
       throw new InputException("name a scenario, a trace or a job's evidence to draw");
     }
-    return new Shot(
+    return new ScreenshotRequest(
         view == null ? null : view(view),
         fronts.stream().map(OpenCommand::view).toList(),
         width,

@@ -26,7 +26,7 @@ public record Launch(
     Overrides overrides,
     @Nullable Theme theme,
     Cluster cluster,
-    SweepGrid.Across across) {
+    SweepGrid.ColumnAxis across) {
   /// Returns when the user closes the window.
   public void window() {
     Toolkit.start(false);
@@ -55,10 +55,10 @@ public record Launch(
   }
 
   /// Draws without a display, and without reading or changing the user's settings.
-  public byte[] png(Shot shot) {
+  public byte[] png(ScreenshotRequest shot) {
     Toolkit.start(true);
     try {
-      return Camera.take(this, shot);
+      return Screenshotter.take(this, shot);
     } finally {
       Platform.exit();
     }

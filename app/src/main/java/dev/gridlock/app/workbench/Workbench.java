@@ -145,7 +145,7 @@ public final class Workbench {
 
   /// Whether a result is still to come.
   public boolean isBusy() {
-    return workspace.documents().stream().anyMatch(document -> document.job().isBusy())
+    return workspace.documents().stream().anyMatch(document -> document.task().isBusy())
         || panes.isBusy();
   }
 
@@ -163,7 +163,7 @@ public final class Workbench {
 
   /// A pane as it looks now or, for null, the whole window.
   public byte[] png(@Nullable View view) {
-    return Camera.png(view == null ? frame : panes.get(view), stage.getScene().getFill());
+    return Screenshotter.png(view == null ? frame : panes.get(view), stage.getScene().getFill());
   }
 
   Overlay overlay() {

@@ -116,9 +116,9 @@ class JourneyTest {
 
   @Test
   void aCitedLineIsFoundDeepInALog() throws IOException {
-    Path job = Session.SAMPLES.resolve("captures/pytorch-slow-checkpoint");
+    Path task = Session.SAMPLES.resolve("captures/pytorch-slow-checkpoint");
     Path copy = Files.createDirectory(folder.resolve("job"));
-    try (Stream<Path> files = Files.list(job)) {
+    try (Stream<Path> files = Files.list(task)) {
       for (Path file : files.filter(path -> path.toString().endsWith(".log")).toList()) {
         Files.writeString(
             copy.resolve(file.getFileName()),

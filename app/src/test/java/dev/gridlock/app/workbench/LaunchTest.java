@@ -29,12 +29,17 @@ class LaunchTest {
   private static BufferedImage draw(Path path, View view, Theme theme) throws IOException {
     Session.start();
     var shot =
-        new Shot(view, List.of(), 700, 1100, null, null, Session.SAMPLES.resolve("ring.grid"));
+        new ScreenshotRequest(
+            view, List.of(), 700, 1100, null, null, Session.SAMPLES.resolve("ring.grid"));
     return ImageIO.read(
         new ByteArrayInputStream(
-            Camera.take(
+            Screenshotter.take(
                 new Launch(
-                    List.of(path), Overrides.NONE, theme, Cluster.GENERIC, SweepGrid.Across.NODES),
+                    List.of(path),
+                    Overrides.NONE,
+                    theme,
+                    Cluster.GENERIC,
+                    SweepGrid.ColumnAxis.NODES),
                 shot)));
   }
 

@@ -7,10 +7,10 @@ import dev.gridlock.runtime.RunOptions;
 import dev.gridlock.runtime.Runner;
 import dev.gridlock.runtime.cuda.CopyBandwidth;
 import dev.gridlock.runtime.data.Reduction;
-import dev.gridlock.runtime.driver.Meter;
+import dev.gridlock.runtime.driver.BenchmarkHook;
 import dev.gridlock.runtime.driver.Progress;
 import dev.gridlock.runtime.work.BackendKind;
-import dev.gridlock.runtime.work.Outcome;
+import dev.gridlock.runtime.work.CallResult;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Layout;
@@ -75,7 +75,7 @@ public record Benchmark(
   }
 
   /// The run calls it under its lock.
-  private final class Stopwatch implements Meter {
+  private final class Stopwatch implements BenchmarkHook {
     final Map<List<?>, Timing> timings = new LinkedHashMap<>();
 
     @Override
@@ -96,8 +96,8 @@ public record Benchmark(
     }
 
     @Override
-    public void measured(Signature signature, Outcome outcome) {
-      int rounds = outcome.rounds();
+    public void measured(Signature signature, CallResult result) {
+      int rounds = result.rounds();
       Collective collective = Collective.of(signature.operation());
       Timing timing =
           new Timing(
@@ -106,8 +106,8 @@ public record Benchmark(
               signature.count(),
               type,
               rounds,
-              outcome.nanos() / 1e3 / rounds,
-              outcome.check().wrong());
+              result.nanos() / 1e3 / rounds,
+              result.check().wrong());
       timings.merge(List.of(collective, signature.count()), timing, Timing::with);
     }
   }

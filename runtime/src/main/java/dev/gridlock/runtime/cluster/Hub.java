@@ -1,10 +1,10 @@
 package dev.gridlock.runtime.cluster;
 
 import dev.gridlock.runtime.host.HostTransport;
-import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.runtime.work.BackendKind;
-import dev.gridlock.runtime.work.Order;
+import dev.gridlock.runtime.work.RankCommand;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import java.io.EOFException;
@@ -28,15 +28,15 @@ public final class Hub implements Backend {
 
   private Hub(
       WorkerProcesses processes,
-      List<Reception.Guest> guests,
-      Activity activity,
+      List<WorkerAcceptor.AcceptedWorker> acceptedWorkers,
+      RunThreads threads,
       Listener listener) {
-    HostTransport matches = new HostTransport(activity);
+    HostTransport matches = new HostTransport(threads);
     this.processes = processes;
-    this.hellos = guests.stream().map(Reception.Guest::hello).toList();
+    this.hellos = acceptedWorkers.stream().map(WorkerAcceptor.AcceptedWorker::hello).toList();
     this.ranks =
-        guests.stream()
-            .map(guest -> new RemoteRank(guest, processes, matches, activity, listener))
+        acceptedWorkers.stream()
+            .map(accepted -> new RemoteRank(accepted, processes, matches, threads, listener))
             .toList();
     this.sharers =
         hellos.stream().collect(Collectors.groupingBy(Message.Hello::gpu, Collectors.counting()));
@@ -48,18 +48,18 @@ public final class Hub implements Backend {
       BackendKind wanted,
       @Nullable Path ncclLibrary,
       @Nullable Launcher launcher,
-      Activity activity,
+      RunThreads threads,
       Listener listener)
       throws InterruptedException {
     WorkerProcesses processes = new WorkerProcesses();
-    List<Reception.Guest> guests = List.of();
+    List<WorkerAcceptor.AcceptedWorker> acceptedWorkers = List.of();
     boolean ready = false;
     try {
-      guests =
+      acceptedWorkers =
           launcher == null
               ? startAll(ranks, wanted, ncclLibrary, processes)
               : gather(ranks, wanted, ncclLibrary, launcher, processes);
-      Hub hub = new Hub(processes, guests, activity, listener);
+      Hub hub = new Hub(processes, acceptedWorkers, threads, listener);
       hub.begin(wanted);
       ready = true;
       return hub;
@@ -71,25 +71,25 @@ public final class Hub implements Backend {
     } finally {
       if (!ready) {
         processes.close();
-        guests.forEach(guest -> guest.link().close());
+        acceptedWorkers.forEach(accepted -> accepted.connection().close());
       }
     }
   }
 
-  private static List<Reception.Guest> startAll(
+  private static List<WorkerAcceptor.AcceptedWorker> startAll(
       int ranks, BackendKind wanted, @Nullable Path ncclLibrary, WorkerProcesses processes)
       throws IOException, InterruptedException {
     WorkerProcesses.checkCount(ranks);
-    try (Reception reception = new Reception(ranks, false)) {
+    try (WorkerAcceptor acceptor = new WorkerAcceptor(ranks, false)) {
       for (int rank = 0; rank < ranks; rank++) {
         processes.start(
-            new Assignment(rank, rank, false, wanted, ncclLibrary), reception.invitation());
+            new WorkerConfig(rank, rank, false, wanted, ncclLibrary), acceptor.credentials());
       }
-      return reception.admitAll(processes::checkAlive);
+      return acceptor.admitAll(processes::checkAlive);
     }
   }
 
-  private static List<Reception.Guest> gather(
+  private static List<WorkerAcceptor.AcceptedWorker> gather(
       int ranks,
       BackendKind wanted,
       @Nullable Path ncclLibrary,
@@ -105,13 +105,13 @@ public final class Hub implements Backend {
       throw new InputException(
           "the cuda backend runs all ranks in one process; under a launcher, use nccl or host");
     }
-    try (Reception reception = new Reception(ranks, launcher.spansHosts())) {
-      reception.invitation().publish(launcher.rendezvous());
+    try (WorkerAcceptor acceptor = new WorkerAcceptor(ranks, launcher.spansHosts())) {
+      acceptor.credentials().publish(launcher.rendezvous());
       try {
         processes.start(
-            new Assignment(0, launcher.localRank(), launcher.spansHosts(), wanted, ncclLibrary),
-            reception.invitation());
-        return reception.admitAll(processes::checkAlive);
+            new WorkerConfig(0, launcher.localRank(), launcher.spansHosts(), wanted, ncclLibrary),
+            acceptor.credentials());
+        return acceptor.admitAll(processes::checkAlive);
       } finally {
         Files.deleteIfExists(launcher.rendezvous());
       }
@@ -164,11 +164,11 @@ public final class Hub implements Backend {
   }
 
   @Override
-  public String perform(int rank, Order order) throws InterruptedException {
+  public String perform(int rank, RankCommand command) throws InterruptedException {
     boolean blocks =
         backendKind == BackendKind.NCCL
-            && !(order instanceof Order.Launch launch && !launch.onDevice());
-    return ranks.get(rank).perform(order, blocks);
+            && !(command instanceof RankCommand.Launch launch && !launch.onDevice());
+    return ranks.get(rank).perform(command, blocks);
   }
 
   /// A worker ends when its connection does.

@@ -1,12 +1,12 @@
 package dev.gridlock.runtime.cluster;
 
-import dev.gridlock.runtime.data.Part;
 import dev.gridlock.runtime.data.Payload;
+import dev.gridlock.runtime.data.RankCall;
 import dev.gridlock.runtime.host.HostTransport;
-import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.runtime.work.Mailbox;
-import dev.gridlock.runtime.work.Order;
+import dev.gridlock.runtime.work.RankCommand;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.simulator.InputException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
@@ -20,10 +20,10 @@ final class RemoteRank implements AutoCloseable {
   private static final Duration SILENCE = Duration.ofSeconds(30);
 
   private final int rank;
-  private final Link link;
+  private final Connection connection;
   private final WorkerProcesses processes;
   private final HostTransport matches;
-  private final Activity activity;
+  private final RunThreads threads;
   private final Backend.Listener listener;
   private final Mailbox<String> answers;
 
@@ -34,39 +34,39 @@ final class RemoteRank implements AutoCloseable {
   private boolean gone;
 
   RemoteRank(
-      Reception.Guest guest,
+      WorkerAcceptor.AcceptedWorker accepted,
       WorkerProcesses processes,
       HostTransport matches,
-      Activity activity,
+      RunThreads threads,
       Backend.Listener listener) {
-    this.rank = guest.hello().rank();
-    this.link = guest.link();
+    this.rank = accepted.hello().rank();
+    this.connection = accepted.connection();
     this.processes = processes;
     this.matches = matches;
-    this.activity = activity;
+    this.threads = threads;
     this.listener = listener;
-    this.answers = new Mailbox<>(activity);
+    this.answers = new Mailbox<>(threads);
   }
 
   void start(Message.Start start) throws IOException {
-    link.expectWithin(Reception.PATIENCE);
-    link.send(start);
+    connection.expectWithin(WorkerAcceptor.PATIENCE);
+    connection.send(start);
   }
 
   /// Returns the worker's NCCL version.
   String awaitReady() throws IOException {
-    Message answer = link.receive();
+    Message answer = connection.receive();
     if (answer instanceof Message.Failed failed) {
       throw failure(failed);
     }
-    link.expectWithin(SILENCE);
+    connection.expectWithin(SILENCE);
     return ((Message.Done) answer).answer();
   }
 
-  String perform(Order order, boolean blocks) throws InterruptedException {
+  String perform(RankCommand command, boolean blocks) throws InterruptedException {
     try {
       countSent();
-      link.send(new Message.Perform(order));
+      connection.send(new Message.Perform(command));
     } catch (IOException _) {
       // The listening thread finds the worker gone, and reports it.
     }
@@ -74,13 +74,13 @@ final class RemoteRank implements AutoCloseable {
   }
 
   void listen() {
-    activity.start(this::receiveAll);
+    threads.start(this::receiveAll);
   }
 
   private void receiveAll() throws InterruptedException {
     try {
       while (true) {
-        handle(activity.whileIdle(this::nextNews));
+        handle(threads.whileIdle(this::nextNews));
       }
     } catch (SocketTimeoutException _) {
       listener.lost(rank, "gave no sign of life for " + SILENCE.toSeconds() + " s");
@@ -95,9 +95,9 @@ final class RemoteRank implements AutoCloseable {
 
   /// A heartbeat without news must not restart the watchdog's clock.
   private Message nextNews() throws IOException {
-    Message message = link.receive();
+    Message message = connection.receive();
     while (message instanceof Message.Status status && !isNews(status)) {
-      message = link.receive();
+      message = connection.receive();
     }
     return message;
   }
@@ -114,10 +114,10 @@ final class RemoteRank implements AutoCloseable {
     switch (message) {
       case Message.Status status -> update(status);
       case Message.Done done -> answers.put(done.answer());
-      case Message.Completed completed -> listener.completed(completed.outcome());
-      case Message.Offer offer -> meet(offer.part());
+      case Message.Completed completed -> listener.completed(completed.result());
+      case Message.Offer offer -> meet(offer.rankCall());
       case Message.Refused refused -> {
-        // If a peer's death is the cause, let the news of that come first.
+        // Wait briefly, so that a peer's death that caused this is reported first.
         Thread.sleep(Duration.ofSeconds(1));
         listener.refused(rank, refused.error());
       }
@@ -130,17 +130,19 @@ final class RemoteRank implements AutoCloseable {
     return new InputException("rank " + rank + ": " + failed.reason());
   }
 
-  private void meet(Part part) throws IOException, InterruptedException {
-    Payload payload = new Payload(part, bytes -> matches.allocate(rank, bytes));
-    link.receive(payload.input(), part.inputBytes());
-    activity.start(() -> matches.exchange(List.of(payload), 1, this::deliver));
+  private void meet(RankCall rankCall) throws IOException, InterruptedException {
+    Payload payload = new Payload(rankCall, bytes -> matches.allocate(rank, bytes));
+    connection.receive(payload.input(), rankCall.inputBytes());
+    threads.start(() -> matches.exchange(List.of(payload), 1, this::deliver));
   }
 
   private void deliver(Payload payload) throws InterruptedException {
     try (payload) {
       countSent();
-      link.send(
-          new Message.Deliver(payload.part()), payload.output(), payload.part().outputBytes());
+      connection.send(
+          new Message.Deliver(payload.rankCall()),
+          payload.output(),
+          payload.rankCall().outputBytes());
     } catch (IOException _) {
       // As in perform.
     }
@@ -159,9 +161,9 @@ final class RemoteRank implements AutoCloseable {
   private void setBusy(boolean wanted) {
     boolean now = wanted && !gone;
     if (now && !busy) {
-      activity.begin();
+      threads.begin();
     } else if (!now && busy) {
-      activity.end();
+      threads.end();
     }
     busy = now;
   }
@@ -170,6 +172,6 @@ final class RemoteRank implements AutoCloseable {
   public synchronized void close() {
     gone = true;
     setBusy(false);
-    link.close();
+    connection.close();
   }
 }

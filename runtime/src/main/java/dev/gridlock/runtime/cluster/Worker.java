@@ -7,12 +7,12 @@ import dev.gridlock.runtime.cuda.Gpu;
 import dev.gridlock.runtime.nccl.NcclException;
 import dev.gridlock.runtime.nccl.NcclLibrary;
 import dev.gridlock.runtime.nccl.NcclRank;
-import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.BackendKind;
+import dev.gridlock.runtime.work.CallResult;
 import dev.gridlock.runtime.work.Cleanup;
-import dev.gridlock.runtime.work.Lanes;
-import dev.gridlock.runtime.work.Order;
-import dev.gridlock.runtime.work.Outcome;
+import dev.gridlock.runtime.work.LaunchQueues;
+import dev.gridlock.runtime.work.RankCommand;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.simulator.InputException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,45 +26,45 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
-/// The process of one rank. It carries out the hub's orders, and ends the moment the hub is gone.
+/// The process of one rank. It carries out the hub's commands, and ends the moment the hub is gone.
 public final class Worker {
   private static final Duration HEARTBEAT = Duration.ofMillis(200);
 
   /// Ctrl-C reaches the workers too. They outlive it briefly, so the hub sees no ranks die.
   private static final Duration SIGNAL_GRACE = Duration.ofSeconds(2);
 
-  private final Assignment assignment;
-  private final Link link;
-  private final Activity activity = new Activity();
+  private final WorkerConfig config;
+  private final Connection connection;
+  private final RunThreads threads = new RunThreads();
   private final AtomicLong handled = new AtomicLong();
-  private final BlockingQueue<Order> ncclOrders = new LinkedBlockingQueue<>();
+  private final BlockingQueue<RankCommand> ncclCommands = new LinkedBlockingQueue<>();
 
-  private Worker(Assignment assignment, Link link) {
-    this.assignment = assignment;
-    this.link = link;
+  private Worker(WorkerConfig config, Connection connection) {
+    this.config = config;
+    this.connection = connection;
   }
 
   /// A worker that the hub has started.
   public static void main(String[] arguments) throws IOException {
-    Link link = Link.connect(Invitation.parse(System.in.readAllBytes()));
-    new Worker(JsonMapper.shared().readValue(arguments[0], Assignment.class), link).serve();
+    Connection connection = Connection.connect(HubCredentials.parse(System.in.readAllBytes()));
+    new Worker(JsonMapper.shared().readValue(arguments[0], WorkerConfig.class), connection).serve();
   }
 
   /// Turns a process that a launcher started into a worker. This ends the process, with status 0:
-  /// the verdict is for rank 0 to give.
+  /// rank 0 reports the verdict.
   public static void join(Launcher launcher, BackendKind backend, @Nullable Path ncclLibrary) {
-    Assignment assignment =
-        new Assignment(
+    WorkerConfig config =
+        new WorkerConfig(
             launcher.rank(), launcher.localRank(), launcher.spansHosts(), backend, ncclLibrary);
-    new Worker(assignment, findHub(launcher)).serve();
+    new Worker(config, findHub(launcher)).serve();
   }
 
   /// The file may not be there yet, or be left from an earlier run.
-  private static Link findHub(Launcher launcher) {
-    long deadline = System.nanoTime() + Reception.PATIENCE.toNanos();
+  private static Connection findHub(Launcher launcher) {
+    long deadline = System.nanoTime() + WorkerAcceptor.PATIENCE.toNanos();
     while (true) {
       try {
-        return Link.connect(Invitation.parse(Files.readAllBytes(launcher.rendezvous())));
+        return Connection.connect(HubCredentials.parse(Files.readAllBytes(launcher.rendezvous())));
       } catch (IOException | JacksonException e) {
         if (System.nanoTime() - deadline > 0) {
           String why =
@@ -83,12 +83,12 @@ public final class Worker {
     guarded(
         () -> {
           Gpu gpu = introduce();
-          Message.Start start = (Message.Start) link.receive();
+          Message.Start start = (Message.Start) connection.receive();
           NcclRank nccl =
               start.backend() == BackendKind.NCCL
                   ? startNccl(requireNonNull(gpu), start.sharers())
                   : null;
-          link.send(new Message.Done(nccl == null ? "" : nccl.version()));
+          connection.send(new Message.Done(nccl == null ? "" : nccl.version()));
           spawn(() -> reportStatus(nccl));
           receiveAll(nccl != null);
         });
@@ -103,14 +103,14 @@ public final class Worker {
     // With the default 8 hardware queues, one stream's hung kernel can block another stream.
     Libc.setDefault("CUDA_DEVICE_MAX_CONNECTIONS", "32");
     String refusal =
-        assignment.backend() == BackendKind.HOST
+        config.backend() == BackendKind.HOST
             ? "not asked"
-            : NcclLibrary.refusal(assignment.ncclLibrary()).orElse("");
+            : NcclLibrary.refusal(config.ncclLibrary()).orElse("");
     Gpu gpu =
-        refusal.isEmpty() ? Driver.gpus().get(assignment.localRank() % Driver.gpus().size()) : null;
-    link.send(
+        refusal.isEmpty() ? Driver.gpus().get(config.localRank() % Driver.gpus().size()) : null;
+    connection.send(
         new Message.Hello(
-            assignment.rank(),
+            config.rank(),
             Libc.hostName(),
             gpu == null ? "" : gpu.uuid(),
             gpu == null ? "" : gpu.name(),
@@ -120,15 +120,15 @@ public final class Worker {
 
   private NcclRank startNccl(Gpu gpu, int sharers) {
     Libc.printToStandardError();
-    if (!assignment.spansHosts()) {
+    if (!config.spansHosts()) {
       Libc.setDefault("NCCL_SOCKET_IFNAME", "lo");
     }
     if (sharers > 1) {
       // NCCL refuses two ranks on one GPU, unless it takes them to be on different hosts.
-      Libc.set("NCCL_HOSTID", "gridlock-rank-" + assignment.rank());
+      Libc.set("NCCL_HOSTID", "gridlock-rank-" + config.rank());
       Libc.setDefault("NCCL_IB_DISABLE", "1");
     }
-    NcclRank nccl = new NcclRank(gpu, sharers, assignment.ncclLibrary());
+    NcclRank nccl = new NcclRank(gpu, sharers, config.ncclLibrary());
     spawn(() -> callNccl(nccl));
     spawn(
         () -> {
@@ -143,34 +143,35 @@ public final class Worker {
   private void callNccl(NcclRank nccl) throws InterruptedException, IOException {
     try {
       while (true) {
-        link.send(new Message.Done(nccl.perform(ncclOrders.take())));
+        connection.send(new Message.Done(nccl.perform(ncclCommands.take())));
       }
     } catch (NcclException e) {
-      link.send(new Message.Refused(String.valueOf(e.getMessage())));
+      connection.send(new Message.Refused(String.valueOf(e.getMessage())));
     }
   }
 
   private void receiveAll(boolean onNccl) throws IOException, InterruptedException {
-    Relay relay = new Relay(link, activity);
-    Lanes lanes = new Lanes(assignment.rank(), activity, relay, relay, this::report);
+    HubTransport hubTransport = new HubTransport(connection, threads);
+    LaunchQueues queues =
+        new LaunchQueues(config.rank(), threads, hubTransport, hubTransport, this::report);
     while (true) {
-      Message message = link.receive();
-      activity.begin();
+      Message message = connection.receive();
+      threads.begin();
       handled.incrementAndGet();
       switch (message) {
-        case Message.Perform(Order.Launch launch) when !(onNccl && launch.onDevice()) ->
-            lanes.add(launch);
-        case Message.Perform(Order order) -> ncclOrders.add(order);
-        case Message.Deliver delivery -> relay.receive(delivery);
+        case Message.Perform(RankCommand.Launch launch) when !(onNccl && launch.onDevice()) ->
+            queues.add(launch);
+        case Message.Perform(RankCommand command) -> ncclCommands.add(command);
+        case Message.Deliver delivery -> hubTransport.receive(delivery);
         default -> throw new IllegalStateException("the hub sent " + message);
       }
-      activity.end();
+      threads.end();
     }
   }
 
-  private void report(Outcome outcome) {
+  private void report(CallResult result) {
     try {
-      link.send(new Message.Completed(outcome));
+      connection.send(new Message.Completed(result));
     } catch (IOException _) {
       Libc.exitAtOnce();
     }
@@ -178,24 +179,24 @@ public final class Worker {
 
   private void reportStatus(@Nullable NcclRank nccl) throws InterruptedException, IOException {
     while (true) {
-      activity.awaitIdle(HEARTBEAT);
-      // In this order, so that a message which arrives in between cannot pass for dealt with.
+      threads.awaitIdle(HEARTBEAT);
+      // In this order, so that a message which arrives in between is not reported as handled.
       long count = handled.get();
-      link.send(
-          new Message.Status(count, activity.idleTime() != null, nccl == null ? 0 : nccl.steps()));
+      connection.send(
+          new Message.Status(count, threads.idleTime() != null, nccl == null ? 0 : nccl.steps()));
     }
   }
 
-  private void spawn(Activity.Task task) {
+  private void spawn(RunThreads.Task task) {
     Thread.ofPlatform().daemon().start(() -> guarded(task));
   }
 
-  private void guarded(Activity.Task task) {
+  private void guarded(RunThreads.Task task) {
     try {
       try {
         task.run();
       } catch (RuntimeException | Error e) {
-        link.send(
+        connection.send(
             new Message.Failed(
                 e instanceof InputException ? String.valueOf(e.getMessage()) : e.toString()));
         // Closing first could discard the message. The hub ends the run when it has read it.

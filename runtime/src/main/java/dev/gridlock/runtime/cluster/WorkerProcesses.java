@@ -26,7 +26,7 @@ final class WorkerProcesses implements AutoCloseable {
     }
   }
 
-  void start(Assignment assignment, Invitation invitation) throws IOException {
+  void start(WorkerConfig config, HubCredentials credentials) throws IOException {
     Process process =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -37,14 +37,14 @@ final class WorkerProcesses implements AutoCloseable {
                 "-cp",
                 System.getProperty("java.class.path"),
                 Worker.class.getName(),
-                JsonMapper.shared().writeValueAsString(assignment))
+                JsonMapper.shared().writeValueAsString(config))
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
-    processes.put(assignment.rank(), process);
+    processes.put(config.rank(), process);
     // Other users can read a command line, so the secret goes through a pipe.
     try (OutputStream input = process.getOutputStream()) {
-      input.write(invitation.json());
+      input.write(credentials.json());
     }
   }
 

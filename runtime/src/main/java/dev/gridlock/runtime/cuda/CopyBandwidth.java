@@ -23,11 +23,11 @@ public final class CopyBandwidth {
         from.write(offset, noise, noise.length);
       }
       stream.copy(from, to);
-      try (DeviceStream.Mark start = stream.mark()) {
+      try (DeviceStream.Event start = stream.recordEvent()) {
         for (int copy = 0; copy < COPIES; copy++) {
           stream.copy(from, to);
         }
-        try (DeviceStream.Mark end = stream.mark()) {
+        try (DeviceStream.Event end = stream.recordEvent()) {
           stream.synchronize();
           return 2.0 * bytes * COPIES / end.nanosSince(start);
         }

@@ -2,8 +2,8 @@ package dev.gridlock.runtime.cuda;
 
 import dev.gridlock.runtime.data.Buffer;
 import dev.gridlock.runtime.data.Payload;
-import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Mailbox;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.runtime.work.Transport;
 import dev.gridlock.simulator.InputException;
 import java.io.IOException;
@@ -14,14 +14,15 @@ import java.util.Map;
 import java.util.Optional;
 import jcuda.driver.CUdevice_attribute;
 
-/// Ranks meet on the GPU. One thread keeps the kernel running for as long as any stream waits.
+/// Matches calls and moves their data on the GPU. One thread keeps the kernel running for as long
+/// as any stream waits.
 ///
 /// The ranks' buffers are spread over the GPUs that the first one can reach. The kernel runs on
 /// that first one.
 public final class CudaTransport implements Transport, AutoCloseable {
   private record Launch(List<Payload> calls, int rounds, Mailbox<Payload> mailbox) {}
 
-  private final Activity activity;
+  private final RunThreads threads;
   private final int ranks;
   private final Gpu gpu;
   private final List<DeviceMemory> memories = new ArrayList<>();
@@ -42,9 +43,9 @@ public final class CudaTransport implements Transport, AutoCloseable {
         : Kernel.refusal(Driver.gpus().getFirst(), ranks);
   }
 
-  /// Close the activity first, which ends the kernel.
-  public CudaTransport(Activity activity, int ranks) {
-    this.activity = activity;
+  /// Close the [RunThreads] first, which ends the kernel.
+  public CudaTransport(RunThreads threads, int ranks) {
+    this.threads = threads;
     this.ranks = ranks;
     gpu = Driver.gpus().getFirst();
     try {
@@ -55,7 +56,7 @@ public final class CudaTransport implements Transport, AutoCloseable {
       memories.forEach(DeviceMemory::close);
       throw e;
     }
-    activity.startNative("gridlock-kernel", this::keepRunning);
+    threads.startNative("gridlock-kernel", this::keepRunning);
   }
 
   private void addPeer(Gpu peer) {
@@ -79,7 +80,7 @@ public final class CudaTransport implements Transport, AutoCloseable {
   @Override
   public void exchange(List<Payload> calls, int rounds, Receiver receiver)
       throws InterruptedException, IOException {
-    Mailbox<Payload> mailbox = new Mailbox<>(activity);
+    Mailbox<Payload> mailbox = new Mailbox<>(threads);
     synchronized (this) {
       arrivals.add(new Launch(calls, rounds, mailbox));
       kernel.ring(true);
@@ -95,12 +96,11 @@ public final class CudaTransport implements Transport, AutoCloseable {
         admit(launch);
       }
       List<DeviceOperation> advanced = runKernel();
-      advanced.stream().filter(DeviceOperation::isOver).forEach(this::adjourn);
+      advanced.stream().filter(DeviceOperation::isOver).forEach(this::releaseMembers);
       streams.forEach(stream -> stream.removeIf(DeviceOperation::isOver));
       streams.removeIf(List::isEmpty);
       if (advanced.isEmpty()) {
-        // Every stream had its turn and none got on. The kernel goes on spinning, but that is no
-        // work.
+        // No stream advanced in a whole time slice. The kernel keeps spinning, but counts as idle.
         synchronized (this) {
           setIdle(arrivals.isEmpty());
         }
@@ -121,9 +121,9 @@ public final class CudaTransport implements Transport, AutoCloseable {
 
   private void setIdle(boolean now) {
     if (now && !idle) {
-      activity.end();
+      threads.end();
     } else if (!now && idle) {
-      activity.begin();
+      threads.begin();
     }
     idle = now;
   }
@@ -133,7 +133,7 @@ public final class CudaTransport implements Transport, AutoCloseable {
     for (Payload call : launch.calls()) {
       DeviceOperation match =
           matches.computeIfAbsent(
-              call.part().match(), _ -> new DeviceOperation(call.part(), launch.rounds()));
+              call.rankCall().match(), _ -> new DeviceOperation(call.rankCall(), launch.rounds()));
       match.members.join(call, launch.mailbox());
       if (match.members.isReady()) {
         match.tiling =
@@ -151,18 +151,19 @@ public final class CudaTransport implements Transport, AutoCloseable {
     if (refusal.isPresent()) {
       throw new InputException(refusal.get() + "; use --backend host");
     }
-    Board board = new Board(List.copyOf(matches.values()), streams);
+    ControlBlock controlBlock = new ControlBlock(List.copyOf(matches.values()), streams);
     try (DeviceBuffer buffer =
-        memories.getFirst().allocate(Long.highestOneBit(board.bytes()) * 2)) {
-      buffer.write(0, board.image(buffer.address(), kernel.doorbellAddress()), board.bytes());
+        memories.getFirst().allocate(Long.highestOneBit(controlBlock.bytes()) * 2)) {
+      buffer.write(
+          0, controlBlock.image(buffer.address(), kernel.doorbellAddress()), controlBlock.bytes());
       kernel.run(buffer);
-      return board.readProgress(buffer);
+      return controlBlock.readProgress(buffer);
     }
   }
 
-  private void adjourn(DeviceOperation match) {
+  private void releaseMembers(DeviceOperation match) {
     matches.remove(match.number);
-    match.members.adjourn();
+    match.members.releaseMembers();
   }
 
   @Override

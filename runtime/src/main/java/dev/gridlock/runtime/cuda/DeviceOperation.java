@@ -1,6 +1,6 @@
 package dev.gridlock.runtime.cuda;
 
-import dev.gridlock.runtime.data.Part;
+import dev.gridlock.runtime.data.RankCall;
 import dev.gridlock.runtime.work.MatchedOperation;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +15,10 @@ final class DeviceOperation {
   /// Set once the match is ready.
   @Nullable Tiling tiling;
 
-  DeviceOperation(Part part, int rounds) {
-    this.number = part.match();
-    this.members = new MatchedOperation(part.quorum());
-    this.quorum = part.quorum();
+  DeviceOperation(RankCall rankCall, int rounds) {
+    this.number = rankCall.match();
+    this.members = new MatchedOperation(rankCall.quorum());
+    this.quorum = rankCall.quorum();
     this.rounds = rounds;
   }
 

@@ -9,14 +9,14 @@ import jcuda.driver.JCudaDriver;
 
 /// A CUDA stream that neither waits for the default stream nor holds it up.
 public final class DeviceStream implements AutoCloseable {
-  private static final class Handle extends CUstream {
+  private static final class NativeStream extends CUstream {
     long address() {
       return getNativePointer();
     }
   }
 
   private final Gpu gpu;
-  private final Handle handle = new Handle();
+  private final NativeStream handle = new NativeStream();
 
   public DeviceStream(Gpu gpu) {
     this.gpu = gpu;
@@ -37,9 +37,9 @@ public final class DeviceStream implements AutoCloseable {
     gpu.call(() -> JCudaDriver.cuMemcpyDtoDAsync(to.pointer, from.pointer, from.bytes, handle));
   }
 
-  /// Marks the end of what has been queued so far.
-  public Mark mark() {
-    return new Mark();
+  /// Records an event at the end of what has been queued so far.
+  public Event recordEvent() {
+    return new Event();
   }
 
   public void synchronize() {
@@ -52,10 +52,10 @@ public final class DeviceStream implements AutoCloseable {
   }
 
   /// A CUDA event.
-  public final class Mark implements AutoCloseable {
+  public final class Event implements AutoCloseable {
     private final CUevent event = new CUevent();
 
-    private Mark() {
+    private Event() {
       gpu.call(() -> JCudaDriver.cuEventCreate(event, CUevent_flags.CU_EVENT_DEFAULT));
       gpu.call(() -> JCudaDriver.cuEventRecord(event, handle));
     }
@@ -69,8 +69,8 @@ public final class DeviceStream implements AutoCloseable {
       return true;
     }
 
-    /// The time on the GPU between two marks that have been reached.
-    public long nanosSince(Mark earlier) {
+    /// The time on the GPU between two completed events.
+    public long nanosSince(Event earlier) {
       float[] millis = {0};
       gpu.call(() -> JCudaDriver.cuEventElapsedTime(millis, earlier.event, event));
       return Math.round(millis[0] * 1e6);

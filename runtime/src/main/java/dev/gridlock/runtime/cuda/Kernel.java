@@ -31,7 +31,7 @@ final class Kernel implements AutoCloseable {
           "the %s has compute capability %d.%d, and 7.5 is needed"
               .formatted(gpu.name(), major, minor));
     }
-    // The third block of each multiprocessor is kept for moving data, and one warp for the time.
+    // The third block of each multiprocessor is kept for moving data, and one warp for the timer.
     int capacity = multiprocessors(gpu) * (BLOCKS_PER_MULTIPROCESSOR - 1) * WARPS - 1;
     return streams <= capacity
         ? Optional.empty()
@@ -48,14 +48,14 @@ final class Kernel implements AutoCloseable {
     return doorbell.address();
   }
 
-  /// While the bell rings, the kernel ends instead of waiting.
+  /// While the doorbell is set, the kernel ends instead of waiting.
   void ring(boolean ringing) {
     doorbell.bytes().putInt(0, ringing ? 1 : 0);
   }
 
-  /// Runs until a match is over, the bell rings, or the board's time is up.
-  void run(DeviceBuffer board) {
-    code.run(blocks, THREADS, board);
+  /// Runs until a match is over, the doorbell is set, or the time slice ends.
+  void run(DeviceBuffer controlBlock) {
+    code.run(blocks, THREADS, controlBlock);
   }
 
   @Override

@@ -15,16 +15,16 @@ public final class Stress {
   /// The counts for one placement of the words and the threads.
   ///
   /// @param timedOut readers that gave up polling, and whose reads are not counted
-  public record Tally(String placement, long reads, long stale, long timedOut) {}
+  public record ReadCounts(String placement, long reads, long stale, long timedOut) {}
 
   /// The counts for one signal and wait.
-  public record Result(Handshake handshake, List<Tally> tallies) {
+  public record Result(Handshake handshake, List<ReadCounts> tallies) {
     public long reads() {
-      return tallies.stream().mapToLong(Tally::reads).sum();
+      return tallies.stream().mapToLong(ReadCounts::reads).sum();
     }
 
     public long stale() {
-      return tallies.stream().mapToLong(Tally::stale).sum();
+      return tallies.stream().mapToLong(ReadCounts::stale).sum();
     }
   }
 
@@ -92,7 +92,7 @@ public final class Stress {
         LoadedKernel kernel = new LoadedKernel(gpu, "handshake");
         PinnedMemory words = new PinnedMemory(gpu, WRITERS * SPACING)) {
       Stress stress = new Stress(gpu, memory, kernel, words);
-      Map<List<Integer>, List<Tally>> tried = new HashMap<>();
+      Map<List<Integer>, List<ReadCounts>> tried = new HashMap<>();
       return handshakes.stream()
           .map(each -> new Result(each, tried.computeIfAbsent(switches(each), stress::tallies)))
           .toList();
@@ -114,11 +114,11 @@ public final class Stress {
     return strength.scope().width() + 1;
   }
 
-  private List<Tally> tallies(List<Integer> switches) {
+  private List<ReadCounts> tallies(List<Integer> switches) {
     return ARRANGEMENTS.stream().map(arrangement -> tally(switches, arrangement)).toList();
   }
 
-  private Tally tally(List<Integer> switches, Arrangement arrangement) {
+  private ReadCounts tally(List<Integer> switches, Arrangement arrangement) {
     int resident = kernel.residentBlocks(arrangement.threads) * Kernel.multiprocessors(gpu);
     int pairs = Math.min(WRITERS / arrangement.threads, resident / 2);
     long reads = 0;
@@ -135,7 +135,7 @@ public final class Stress {
       stale += image.getInt(SPACING);
       timedOut += image.getInt(2 * SPACING);
     }
-    return new Tally(arrangement.toString(), reads - timedOut, stale, timedOut);
+    return new ReadCounts(arrangement.toString(), reads - timedOut, stale, timedOut);
   }
 
   private void describe(List<Integer> switches, Arrangement arrangement, ByteBuffer image) {

@@ -1,6 +1,6 @@
 package dev.gridlock.runtime.cuda;
 
-import dev.gridlock.runtime.data.Plan;
+import dev.gridlock.runtime.data.TransferPlan;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,20 +22,20 @@ final class Tiling {
   /// From this many destinations on, a copy gains from reading in bursts.
   private static final int WIDE_FAN = 8;
 
-  /// A stretch of a transfer that is moved in one way: `Transfer` in board.cuh.
+  /// A stretch of a transfer that is moved in one way: `Transfer` in control_block.cuh.
   ///
   /// @param width the bytes of each access
-  record Span(Plan.Transfer transfer, int width, int tileBytes, int firstTile) {}
+  record Span(TransferPlan.Transfer transfer, int width, int tileBytes, int firstTile) {}
 
-  private final Plan plan;
+  private final TransferPlan plan;
   private final List<Span> spans = new ArrayList<>();
   private int tiles;
 
   /// Cuts the plan for a GPU whose second-level cache has this size.
-  Tiling(Plan plan, long cacheBytes) {
+  Tiling(TransferPlan plan, long cacheBytes) {
     this.plan = plan;
     long burstBytes = Long.highestOneBit(Math.max(cacheBytes / 6, ROW));
-    long bytes = plan.transfers().stream().mapToLong(Plan.Transfer::bytes).sum();
+    long bytes = plan.transfers().stream().mapToLong(TransferPlan.Transfer::bytes).sum();
     if (bytes >= burstBytes && plan.transfers().stream().allMatch(Tiling::fansOut)) {
       cutInBursts(burstBytes);
     } else {
@@ -43,7 +43,7 @@ final class Tiling {
     }
   }
 
-  Plan plan() {
+  TransferPlan plan() {
     return plan;
   }
 
@@ -56,25 +56,25 @@ final class Tiling {
     return Math.max(1, tiles);
   }
 
-  private static boolean fansOut(Plan.Transfer transfer) {
+  private static boolean fansOut(TransferPlan.Transfer transfer) {
     return transfer.sources().size() == 1 && transfer.destinations().size() >= WIDE_FAN;
   }
 
   /// Memory is slow to turn from writing to reading, and a trickle of reads among many writes costs
   /// a tenth of the bandwidth. So each stretch of the sources is first brought into the cache.
   private void cutInBursts(long burstBytes) {
-    List<Plan.Transfer> burst = new ArrayList<>();
+    List<TransferPlan.Transfer> burst = new ArrayList<>();
     long gathered = 0;
-    for (Plan.Transfer transfer : plan.transfers()) {
+    for (TransferPlan.Transfer transfer : plan.transfers()) {
       for (long start = 0; start < transfer.bytes(); start += burstBytes) {
-        Plan.Transfer stretch =
+        TransferPlan.Transfer stretch =
             transfer.slice(start, Math.min(start + burstBytes, transfer.bytes()));
         if (gathered + stretch.bytes() > burstBytes) {
           burst.forEach(this::cut);
           burst.clear();
           gathered = 0;
         }
-        add(new Plan.Transfer(stretch.sources(), List.of(), stretch.bytes()), 1);
+        add(new TransferPlan.Transfer(stretch.sources(), List.of(), stretch.bytes()), 1);
         burst.add(stretch);
         gathered += stretch.bytes();
       }
@@ -83,12 +83,11 @@ final class Tiling {
   }
 
   /// Buffers start on a line, so offsets tell how addresses are aligned.
-  private void cut(Plan.Transfer transfer) {
+  private void cut(TransferPlan.Transfer transfer) {
     int element = plan.type().bytes();
     boolean fansIn = transfer.sources().size() > transfer.destinations().size();
     long offset = (fansIn ? transfer.sources() : transfer.destinations()).getFirst().offset();
-    boolean inStep =
-        transfer.places().stream().allMatch(place -> (place.offset() - offset) % PACK == 0);
+    boolean inStep = transfer.offsets().stream().allMatch(at -> (at.offset() - offset) % PACK == 0);
     if (!inStep || transfer.bytes() < PACK) {
       add(transfer, element);
       return;
@@ -102,7 +101,7 @@ final class Tiling {
     add(transfer.slice(packsEnd, transfer.bytes()), element);
   }
 
-  private void add(Plan.Transfer transfer, int width) {
+  private void add(TransferPlan.Transfer transfer, int width) {
     if (transfer.bytes() > 0) {
       int rows =
           switch (transfer.sources().size() + transfer.destinations().size()) {

@@ -10,7 +10,8 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import dev.gridlock.simulator.trace.DataType;
 import java.lang.foreign.MemorySegment;
 
-/// Reads and writes elements of any type as doubles, which hold every number of a [Fill] exactly.
+/// Reads and writes elements of any type as doubles, which hold every number of a [TestPattern]
+/// exactly.
 public final class Elements {
   private Elements() {}
 

@@ -3,7 +3,7 @@ package dev.gridlock.runtime.data;
 import java.util.Arrays;
 import java.util.function.LongFunction;
 
-/// A part with its buffers. One thread uses it at a time.
+/// A call with its buffers. One thread uses it at a time.
 public final class Payload implements AutoCloseable {
   /// In every type, repeats of this byte make a number that no call can give.
   private static final byte POISON = (byte) 0xFE;
@@ -11,18 +11,18 @@ public final class Payload implements AutoCloseable {
   private final LongFunction<? extends Buffer> memory;
   private final Buffer input;
   private Buffer output;
-  private Part part;
+  private RankCall rankCall;
 
   /// Allocates buffers, with nothing in them yet.
-  public Payload(Part part, LongFunction<? extends Buffer> memory) {
-    this.part = part;
+  public Payload(RankCall rankCall, LongFunction<? extends Buffer> memory) {
+    this.rankCall = rankCall;
     this.memory = memory;
-    this.input = memory.apply(part.inputBytes());
-    this.output = memory.apply(part.outputBytes());
+    this.input = memory.apply(rankCall.inputBytes());
+    this.output = memory.apply(rankCall.outputBytes());
   }
 
-  public Part part() {
-    return part;
+  public RankCall rankCall() {
+    return rankCall;
   }
 
   public Buffer input() {
@@ -33,13 +33,15 @@ public final class Payload implements AutoCloseable {
     return output;
   }
 
-  /// Writes the input, and spoils the output so that a result that never arrives shows.
+  /// Writes the input, and poisons the output so that a missing result is detected.
   public Payload fill() throws InterruptedException {
-    Fill fill = new Fill(part);
-    Contents sent =
-        new Contents(
-            part.type(), part.inputs(), (label, index) -> fill.sent(part.seat(), label, index));
-    for (Window window = new Window(part.inputBytes()); window.advance(); ) {
+    TestPattern fill = new TestPattern(rankCall);
+    BufferContents sent =
+        new BufferContents(
+            rankCall.type(),
+            rankCall.inputs(),
+            (label, index) -> fill.sent(rankCall.position(), label, index));
+    for (StagingWindow window = new StagingWindow(rankCall.inputBytes()); window.advance(); ) {
       sent.next(window);
       input.write(window.offset(), window.bytes(), window.length());
     }
@@ -48,35 +50,41 @@ public final class Payload implements AutoCloseable {
   }
 
   /// Makes room for what the other members turn out to send.
-  public void settle(Part settled) throws InterruptedException {
-    if (!settled.equals(part)) {
-      part = settled;
+  public void settle(RankCall settled) throws InterruptedException {
+    if (!settled.equals(rankCall)) {
+      rankCall = settled;
       output.close();
-      output = memory.apply(part.outputBytes());
+      output = memory.apply(rankCall.outputBytes());
       poison();
     }
   }
 
   private void poison() throws InterruptedException {
-    for (Window window = new Window(part.outputBytes()); window.advance(); ) {
+    for (StagingWindow window = new StagingWindow(rankCall.outputBytes()); window.advance(); ) {
       Arrays.fill(window.bytes(), POISON);
       output.write(window.offset(), window.bytes(), window.length());
     }
   }
 
   /// Compares the output with independently computed values.
-  public Check check() throws InterruptedException {
-    Contents due = new Contents(part.type(), part.outputs(), new Fill(part)::expected);
-    Window actual = new Window(part.outputBytes());
-    Window expected = new Window(part.outputBytes());
-    Check check = Check.NOTHING;
+  public DataCheck check() throws InterruptedException {
+    BufferContents due =
+        new BufferContents(
+            rankCall.type(), rankCall.outputs(), new TestPattern(rankCall)::expected);
+    StagingWindow actual = new StagingWindow(rankCall.outputBytes());
+    StagingWindow expected = new StagingWindow(rankCall.outputBytes());
+    DataCheck check = DataCheck.NOTHING;
     while (actual.advance() && expected.advance()) {
       output.read(actual.offset(), actual.bytes(), actual.length());
       due.next(expected);
       check =
           check.plus(
-              Check.of(
-                  part.type(), actual.offset(), actual.bytes(), expected.bytes(), actual.length()));
+              DataCheck.of(
+                  rankCall.type(),
+                  actual.offset(),
+                  actual.bytes(),
+                  expected.bytes(),
+                  actual.length()));
     }
     return check;
   }

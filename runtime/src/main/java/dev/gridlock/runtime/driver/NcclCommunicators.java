@@ -2,11 +2,11 @@ package dev.gridlock.runtime.driver;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gridlock.runtime.data.Part;
-import dev.gridlock.runtime.work.Activity;
+import dev.gridlock.runtime.data.RankCall;
 import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.runtime.work.Mailbox;
-import dev.gridlock.runtime.work.Order;
+import dev.gridlock.runtime.work.RankCommand;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.engine.Execution;
 import dev.gridlock.simulator.trace.Calls;
@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
 final class NcclCommunicators {
   private final RunState runState;
   private final Backend backend;
-  private final Activity activity;
+  private final RunThreads threads;
   private final Map<Integer, Integer> keys = new ConcurrentHashMap<>();
   private final SortedMap<Integer, RankList> adopted = new TreeMap<>();
   private boolean replaying;
@@ -39,10 +39,10 @@ final class NcclCommunicators {
   private final Map<Integer, String> ids = new HashMap<>();
   private final Map<Integer, List<Mailbox<String>>> awaitingId = new HashMap<>();
 
-  NcclCommunicators(RunState runState, Backend backend, Activity activity) {
+  NcclCommunicators(RunState runState, Backend backend, RunThreads threads) {
     this.runState = runState;
     this.backend = backend;
-    this.activity = activity;
+    this.threads = threads;
   }
 
   /// A recording seldom shows how its communicators were made, so a replay starts by making them.
@@ -75,27 +75,27 @@ final class NcclCommunicators {
   }
 
   /// If the launch makes an NCCL communicator, carries it out and returns true.
-  boolean create(int rank, Order.Launch launch) throws InterruptedException {
-    Part part = launch.parts().getFirst();
-    if (replaying || !part.operation().createsCommunicator()) {
+  boolean create(int rank, RankCommand.Launch launch) throws InterruptedException {
+    RankCall rankCall = launch.rankCalls().getFirst();
+    if (replaying || !rankCall.operation().createsCommunicator()) {
       return false;
     }
-    if (part.operation() == Operation.NCCL_INIT) {
-      init(rank, part.match(), part.quorum(), part.seat());
-      runState.complete(part.call());
-    } else if (!split(rank, launch, part)) {
+    if (rankCall.operation() == Operation.NCCL_INIT) {
+      init(rank, rankCall.match(), rankCall.quorum(), rankCall.position());
+      runState.complete(rankCall.call());
+    } else if (!split(rank, launch, rankCall)) {
       return false;
     }
-    runState.createdBy(part.match()).forEach(number -> keys.put(number, part.match()));
+    runState.createdBy(rankCall.match()).forEach(number -> keys.put(number, rankCall.match()));
     return true;
   }
 
   private void init(int rank, int key, int size, int position) throws InterruptedException {
-    backend.perform(rank, new Order.Init(key, id(rank, key), size, position));
+    backend.perform(rank, new RankCommand.Init(key, id(rank, key), size, position));
   }
 
   private String id(int rank, int key) throws InterruptedException {
-    Mailbox<String> mailbox = new Mailbox<>(activity);
+    Mailbox<String> mailbox = new Mailbox<>(threads);
     boolean first;
     synchronized (this) {
       String known = ids.get(key);
@@ -106,7 +106,7 @@ final class NcclCommunicators {
       awaitingId.computeIfAbsent(key, _ -> new ArrayList<>()).add(mailbox);
     }
     if (first) {
-      String id = backend.perform(rank, new Order.MakeId());
+      String id = backend.perform(rank, new RankCommand.MakeId());
       synchronized (this) {
         ids.put(key, id);
         requireNonNull(awaitingId.remove(key)).forEach(waiting -> waiting.put(id));
@@ -116,9 +116,10 @@ final class NcclCommunicators {
   }
 
   /// The members first meet on the host, where the scenario's colours become lists of ranks.
-  private boolean split(int rank, Order.Launch launch, Part part) throws InterruptedException {
-    Integer parent = keys.get(runState.read(run -> run.calls().communicator(part.call())));
-    if (runState.read(run -> run.matching().communicator(part.match()).kind())
+  private boolean split(int rank, RankCommand.Launch launch, RankCall rankCall)
+      throws InterruptedException {
+    Integer parent = keys.get(runState.read(run -> run.calls().communicator(rankCall.call())));
+    if (runState.read(run -> run.matching().communicator(rankCall.match()).kind())
         == Communicator.Kind.SUBSET) {
       throw new InputException(
           "NCCL cannot split what `among` returns; split the communicator itself, or use --backend cuda");
@@ -127,16 +128,16 @@ final class NcclCommunicators {
       return false;
     }
     backend.perform(rank, launch);
-    runState.await(rank, part.call());
-    Order.Split order = new Order.Split(parent, part.match(), -1, 0);
-    for (int number : runState.createdBy(part.match())) {
+    runState.await(rank, rankCall.call());
+    RankCommand.Split command = new RankCommand.Split(parent, rankCall.match(), -1, 0);
+    for (int number : runState.createdBy(rankCall.match())) {
       int position = runState.read(run -> run.communicators().get(number).members().indexOf(rank));
       if (position >= 0) {
-        order = new Order.Split(parent, part.match(), number, position);
+        command = new RankCommand.Split(parent, rankCall.match(), number, position);
       }
     }
     runState.countSettingUp(1);
-    backend.perform(rank, order);
+    backend.perform(rank, command);
     runState.countSettingUp(-1);
     return true;
   }
@@ -146,12 +147,12 @@ final class NcclCommunicators {
     if (runState.read(run -> run.calls().operation(call)) == Operation.DESTROY) {
       Integer key = keys.get(runState.read(run -> run.calls().communicator(call)));
       if (key != null) {
-        backend.perform(rank, new Order.Destroy(key));
+        backend.perform(rank, new RankCommand.Destroy(key));
       }
     }
   }
 
-  Order.Route route(Execution run, int call) {
+  RankCommand.Route route(Execution run, int call) {
     Calls calls = run.calls();
     int number = calls.communicator(call);
     int carrier = carrier(run.communicators(), number);
@@ -165,7 +166,7 @@ final class NcclCommunicators {
                   : run.communicators().get(number).members().stream();
         };
     RankList members = run.communicators().get(carrier).members();
-    return new Order.Route(
+    return new RankCommand.Route(
         requireNonNull(keys.get(carrier)), peers.map(members::indexOf).boxed().toList());
   }
 

@@ -1,9 +1,9 @@
 package dev.gridlock.runtime.driver;
 
-import dev.gridlock.runtime.work.Activity;
 import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.runtime.work.BackendKind;
-import dev.gridlock.runtime.work.Order;
+import dev.gridlock.runtime.work.RankCommand;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.simulator.engine.Replay;
 import dev.gridlock.simulator.engine.Workload;
 import dev.gridlock.simulator.step.Step;
@@ -18,35 +18,36 @@ import org.jspecify.annotations.Nullable;
 public final class RankDriver {
   private final RunState runState;
   private final Backend backend;
-  private final Activity activity;
+  private final RunThreads threads;
   private final @Nullable NcclCommunicators nccl;
-  private final Launches launches;
+  private final LaunchBuilder launches;
 
-  public RankDriver(Workload workload, RunState runState, Backend backend, Activity activity) {
+  public RankDriver(Workload workload, RunState runState, Backend backend, RunThreads threads) {
     this.runState = runState;
     this.backend = backend;
-    this.activity = activity;
+    this.threads = threads;
     this.nccl =
         backend.kind() == BackendKind.NCCL
-            ? new NcclCommunicators(runState, backend, activity)
+            ? new NcclCommunicators(runState, backend, threads)
             : null;
-    this.launches = new Launches(workload, runState, backend.kind(), nccl);
+    this.launches = new LaunchBuilder(workload, runState, backend.kind(), nccl);
     if (nccl != null && workload instanceof Replay replay) {
       nccl.adopt(replay.trace());
     }
   }
 
   public void start() {
-    IntStream.range(0, runState.ranks()).forEach(rank -> activity.start(() -> runRank(rank)));
+    IntStream.range(0, runState.ranks()).forEach(rank -> threads.start(() -> runRank(rank)));
   }
 
   private void runRank(int rank) throws InterruptedException {
     if (nccl != null) {
       nccl.createAdopted(rank);
     }
-    // Launches are handed over when the host thread next blocks. Whether a rank's last calls before
-    // its death still start is then no race. Real NCCL is called at once, as it may block the host.
-    List<Order.Launch> held = new ArrayList<>();
+    // Launches are handed over when the host thread next blocks. A dying rank's last calls then
+    // start or not regardless of thread timing. Real NCCL is called at once, as it may block the
+    // host.
+    List<RankCommand.Launch> held = new ArrayList<>();
     while (true) {
       Step step;
       synchronized (runState) {
@@ -62,7 +63,7 @@ public final class RankDriver {
         return;
       }
       if (nccl != null || !(step instanceof Step.Issue issue) || blocksHost(issue)) {
-        for (Order.Launch launch : held) {
+        for (RankCommand.Launch launch : held) {
           perform(rank, launch);
         }
         held.clear();
@@ -78,7 +79,7 @@ public final class RankDriver {
     return runState.read(run -> run.calls().lane(issue.first()) == Calls.HOST);
   }
 
-  private void perform(int rank, Order.Launch launch) throws InterruptedException {
+  private void perform(int rank, RankCommand.Launch launch) throws InterruptedException {
     if (nccl == null || !nccl.create(rank, launch)) {
       backend.perform(rank, launch);
     }

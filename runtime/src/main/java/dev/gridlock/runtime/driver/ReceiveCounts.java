@@ -1,7 +1,7 @@
 package dev.gridlock.runtime.driver;
 
-import dev.gridlock.runtime.data.Part;
-import dev.gridlock.runtime.data.Settlement;
+import dev.gridlock.runtime.data.RankCall;
+import dev.gridlock.runtime.data.ReceiveSizes;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.engine.Workload;
@@ -28,40 +28,41 @@ import org.jspecify.annotations.Nullable;
 final class ReceiveCounts {
   private final Workload workload;
   private final Map<Integer, Iterator<Integer>> upcoming = new HashMap<>();
-  private @Nullable Dry dry;
+  private @Nullable Simulated simulated;
 
-  private record Dry(Trace trace, Matching matching) {}
+  private record Simulated(Trace trace, Matching matching) {}
 
   ReceiveCounts(Workload workload) {
     this.workload = workload;
   }
 
-  /// Call it for each of a rank's parts on NCCL, in order.
-  synchronized Part complete(int rank, Part part) {
-    if (!lacksThem(part.signature())) {
-      return part;
+  /// Call it for each of a rank's calls on NCCL, in order.
+  synchronized RankCall complete(int rank, RankCall rankCall) {
+    if (!lacksThem(rankCall.signature())) {
+      return rankCall;
     }
-    if (dry == null) {
+    if (simulated == null) {
       Trace trace = Simulator.simulate(workload);
-      dry = new Dry(trace, Matching.of(trace));
+      simulated = new Simulated(trace, Matching.of(trace));
     }
-    Trace trace = dry.trace();
+    Trace trace = simulated.trace();
     Iterator<Integer> calls = upcoming.computeIfAbsent(rank, _ -> incompleteCalls(trace, rank));
     int call = calls.hasNext() ? calls.next() : Calls.NONE;
-    if (call == Calls.NONE || !trace.calls().signature(call).equals(part.signature())) {
+    if (call == Calls.NONE || !trace.calls().signature(call).equals(rankCall.signature())) {
       throw new InputException(
           "NCCL must be told what rank "
               + rank
               + " receives in an all_to_all; give it `recv_counts`, or use --backend cuda");
     }
     // A member that never makes the call sends nothing, so any amount will do for it.
-    List<Part> senders = new ArrayList<>(Collections.nCopies(part.quorum(), part));
+    List<RankCall> senders = new ArrayList<>(Collections.nCopies(rankCall.quorum(), rankCall));
     RankList members = trace.communicatorOf(call).members();
-    for (int sender : dry.matching().calls(dry.matching().matchOf(call))) {
+    for (int sender : simulated.matching().calls(simulated.matching().matchOf(call))) {
       senders.set(
-          members.indexOf(trace.calls().rank(sender)), part.with(trace.calls().signature(sender)));
+          members.indexOf(trace.calls().rank(sender)),
+          rankCall.with(trace.calls().signature(sender)));
     }
-    return Settlement.receivingShares(part, senders);
+    return ReceiveSizes.receivingShares(rankCall, senders);
   }
 
   private static Iterator<Integer> incompleteCalls(Trace trace, int rank) {

@@ -1,11 +1,11 @@
 package dev.gridlock.runtime.driver;
 
-import dev.gridlock.runtime.data.Check;
-import dev.gridlock.runtime.work.Activity;
+import dev.gridlock.runtime.data.DataCheck;
 import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.runtime.work.BackendKind;
+import dev.gridlock.runtime.work.CallResult;
 import dev.gridlock.runtime.work.Mailbox;
-import dev.gridlock.runtime.work.Outcome;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.engine.Execution;
 import dev.gridlock.simulator.engine.Workload;
@@ -35,7 +35,7 @@ public final class RunState implements Backend.Listener {
   private final Execution execution;
   private final Calls calls;
   private final Matching matching;
-  private final Meter meter;
+  private final BenchmarkHook benchmark;
   private final long origin = System.nanoTime();
 
   /// For each rank, the call that its host thread is blocked on, and where to wake it.
@@ -51,29 +51,29 @@ public final class RunState implements Backend.Listener {
   /// For each match that made communicators, their numbers.
   private final Map<Integer, List<Integer>> created = new HashMap<>();
 
-  private Check data = Check.NOTHING;
+  private DataCheck data = DataCheck.NOTHING;
   private long completed;
   private int settingUp;
   private boolean anyDead;
   private boolean closed;
 
-  public RunState(Workload workload, Activity activity, Meter meter) {
+  public RunState(Workload workload, RunThreads threads, BenchmarkHook benchmark) {
     this.execution = new Execution(workload);
     this.calls = execution.calls();
     this.matching = execution.matching();
-    this.meter = meter;
+    this.benchmark = benchmark;
     this.blockedOn = new int[workload.ranks()];
     Arrays.fill(blockedOn, Calls.NONE);
     this.wakeUps =
-        Stream.generate(() -> new Mailbox<Integer>(activity)).limit(workload.ranks()).toList();
+        Stream.generate(() -> new Mailbox<Integer>(threads)).limit(workload.ranks()).toList();
   }
 
   int ranks() {
     return blockedOn.length;
   }
 
-  Meter meter() {
-    return meter;
+  BenchmarkHook benchmark() {
+    return benchmark;
   }
 
   /// Looks at the run under the lock.
@@ -81,7 +81,7 @@ public final class RunState implements Backend.Listener {
     return reader.apply(execution);
   }
 
-  /// The rank's next step. A rank that is dead, or whose run is over, has none but to exit.
+  /// The rank's next step. It is an exit if the rank is dead or the run is over.
   synchronized Step advance(int rank) {
     if (closed || ended.get(rank)) {
       return new Step.Exit(isDead(rank));
@@ -165,24 +165,24 @@ public final class RunState implements Backend.Listener {
   }
 
   @Override
-  public synchronized void completed(Outcome outcome) {
+  public synchronized void completed(CallResult result) {
     if (closed) {
       return;
     }
-    int call = outcome.call();
-    data = data.plus(outcome.check());
-    if (outcome.check().wrong() > 0 && !gotWrongData.get(calls.rank(call))) {
+    int call = result.call();
+    data = data.plus(result.check());
+    if (result.check().wrong() > 0 && !gotWrongData.get(calls.rank(call))) {
       gotWrongData.set(calls.rank(call));
       String what =
           "%s gave %s: %s"
               .formatted(
                   calls.signature(call),
-                  Words.count(outcome.check().wrong(), "wrong element"),
-                  outcome.check().example());
+                  Words.count(result.check().wrong(), "wrong element"),
+                  result.check().example());
       observe(Observation.Kind.WRONG_DATA, calls.rank(call), what, calls.site(call));
     }
-    if (outcome.rounds() > 0) {
-      meter.measured(calls.signature(call), outcome);
+    if (result.rounds() > 0) {
+      benchmark.measured(calls.signature(call), result);
     }
     complete(call);
   }
@@ -241,7 +241,7 @@ public final class RunState implements Backend.Listener {
         timeout);
   }
 
-  public synchronized Check data() {
+  public synchronized DataCheck data() {
     return data;
   }
 

@@ -1,8 +1,8 @@
 package dev.gridlock.runtime.driver;
 
-import dev.gridlock.runtime.data.Part;
-import dev.gridlock.runtime.work.Activity;
+import dev.gridlock.runtime.data.RankCall;
 import dev.gridlock.runtime.work.BackendKind;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.simulator.engine.Execution;
 import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.trace.CallState;
@@ -31,13 +31,13 @@ public final class Watchdog {
   private static final double NCCL_BYTES_PER_SECOND = 4e6;
 
   private final RunState runState;
-  private final Activity activity;
+  private final RunThreads threads;
   private final BackendKind backend;
   private final Duration timeout;
 
-  public Watchdog(RunState runState, Activity activity, BackendKind backend, Duration timeout) {
+  public Watchdog(RunState runState, RunThreads threads, BackendKind backend, Duration timeout) {
     this.runState = runState;
-    this.activity = activity;
+    this.threads = threads;
     this.backend = backend;
     this.timeout = timeout;
   }
@@ -45,7 +45,7 @@ public final class Watchdog {
   public void watch(Consumer<Progress> observer) throws InterruptedException {
     long nextReport = System.nanoTime();
     while (true) {
-      Duration quiet = Objects.requireNonNullElse(activity.awaitIdle(TICK), Duration.ZERO);
+      Duration quiet = Objects.requireNonNullElse(threads.awaitIdle(TICK), Duration.ZERO);
       boolean over =
           runState.haveAllEnded()
               || (quiet.compareTo(timeout) > 0 && quiet.compareTo(timeout.plus(grace())) > 0);
@@ -102,9 +102,9 @@ public final class Watchdog {
   }
 
   private double size(Signature signature, int members) {
-    Part part = new Part(0, 0, members, 0, signature, false);
-    return (double) Math.max(part.inputBytes(), part.outputBytes())
+    RankCall rankCall = new RankCall(0, 0, members, 0, signature, false);
+    return (double) Math.max(rankCall.inputBytes(), rankCall.outputBytes())
         * members
-        * (1 + runState.meter().rounds(backend, signature));
+        * (1 + runState.benchmark().rounds(backend, signature));
   }
 }

@@ -30,7 +30,7 @@ public final class HostBuffer implements Buffer {
 
   @Override
   public void close() {
-    // Its call may stay reachable for long, while others already count on the room.
+    // Drop the array now: its call may stay reachable, and the memory is already counted as free.
     segment = MemorySegment.NULL;
     release.run();
   }

@@ -1,8 +1,8 @@
 package dev.gridlock.runtime.host;
 
 import dev.gridlock.runtime.data.Elements;
-import dev.gridlock.runtime.data.Plan;
 import dev.gridlock.runtime.data.Reduction;
+import dev.gridlock.runtime.data.TransferPlan;
 import dev.gridlock.simulator.trace.DataType;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -16,8 +16,8 @@ final class HostMover {
 
   private HostMover() {}
 
-  static void carryOut(Plan plan) throws InterruptedException {
-    for (Plan.Transfer transfer : plan.transfers()) {
+  static void carryOut(TransferPlan plan) throws InterruptedException {
+    for (TransferPlan.Transfer transfer : plan.transfers()) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
@@ -27,17 +27,17 @@ final class HostMover {
     }
   }
 
-  private static void move(Plan plan, Plan.Transfer transfer, long start) {
+  private static void move(TransferPlan plan, TransferPlan.Transfer transfer, long start) {
     int bytes = (int) Math.min(TILE_BYTES, transfer.bytes() - start);
     List<MemorySegment> sources =
         transfer.sources().stream().map(place -> tile(place, start, bytes)).toList();
     MemorySegment result = sources.size() == 1 ? sources.getFirst() : reduce(plan, sources, bytes);
-    for (Plan.Place destination : transfer.destinations()) {
+    for (TransferPlan.BufferOffset destination : transfer.destinations()) {
       tile(destination, start, bytes).copyFrom(result);
     }
   }
 
-  private static MemorySegment reduce(Plan plan, List<MemorySegment> sources, int bytes) {
+  private static MemorySegment reduce(TransferPlan plan, List<MemorySegment> sources, int bytes) {
     DataType type = plan.type();
     Reduction reduction = plan.reduction();
     double[] values = new double[bytes / type.bytes()];
@@ -55,7 +55,7 @@ final class HostMover {
     return result;
   }
 
-  private static MemorySegment tile(Plan.Place place, long start, int bytes) {
+  private static MemorySegment tile(TransferPlan.BufferOffset place, long start, int bytes) {
     return ((HostBuffer) place.buffer()).segment().asSlice(place.offset() + start, bytes);
   }
 }

@@ -1,10 +1,10 @@
 package dev.gridlock.runtime.host;
 
-import dev.gridlock.runtime.data.Part;
 import dev.gridlock.runtime.data.Payload;
-import dev.gridlock.runtime.work.Activity;
+import dev.gridlock.runtime.data.RankCall;
 import dev.gridlock.runtime.work.Mailbox;
 import dev.gridlock.runtime.work.MatchedOperation;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.runtime.work.Transport;
 import java.io.IOException;
 import java.util.HashMap;
@@ -12,14 +12,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/// Threads meet here, and the last to arrive moves the data.
+/// Matches the calls of threads. The last member to arrive moves the data.
 public final class HostTransport implements Transport {
-  private final Activity activity;
+  private final RunThreads threads;
   private final HostMemory memory = new HostMemory();
   private final Map<Integer, MatchedOperation> matches = new HashMap<>();
 
-  public HostTransport(Activity activity) {
-    this.activity = activity;
+  public HostTransport(RunThreads threads) {
+    this.threads = threads;
   }
 
   @Override
@@ -30,23 +30,23 @@ public final class HostTransport implements Transport {
   @Override
   public void exchange(List<Payload> calls, int rounds, Receiver receiver)
       throws InterruptedException, IOException {
-    Transport.inRounds(calls, rounds, receiver, activity, this::attend);
+    Transport.inRounds(calls, rounds, receiver, threads, this::attend);
   }
 
   private void attend(Payload call, Mailbox<Payload> mailbox) throws InterruptedException {
     MatchedOperation match = arrive(call, mailbox);
     if (match != null) {
       HostMover.carryOut(match.plan());
-      match.adjourn();
+      match.releaseMembers();
     }
   }
 
   /// Returns the match to the call that makes it ready.
   private synchronized @Nullable MatchedOperation arrive(Payload call, Mailbox<Payload> mailbox) {
-    Part part = call.part();
+    RankCall rankCall = call.rankCall();
     MatchedOperation match =
-        matches.computeIfAbsent(part.match(), _ -> new MatchedOperation(part.quorum()));
+        matches.computeIfAbsent(rankCall.match(), _ -> new MatchedOperation(rankCall.quorum()));
     match.join(call, mailbox);
-    return match.isReady() ? matches.remove(part.match()) : null;
+    return match.isReady() ? matches.remove(rankCall.match()) : null;
   }
 }

@@ -62,7 +62,7 @@ final class Nccl {
   /// and `size_t` as [Long], and an `ncclUniqueId` as a segment.
   void call(String name, Object... arguments) {
     int result =
-        (Integer) functions.computeIfAbsent(name, _ -> link(name, arguments)).call(arguments);
+        (Integer) functions.computeIfAbsent(name, _ -> connection(name, arguments)).call(arguments);
     if (result != 0) {
       String detail =
           library.find("ncclGetLastError").isEmpty() ? "" : text("ncclGetLastError", JAVA_LONG, 0L);
@@ -74,7 +74,7 @@ final class Nccl {
     }
   }
 
-  private NativeFunction link(String name, Object[] arguments) {
+  private NativeFunction connection(String name, Object[] arguments) {
     MemoryLayout[] layouts = new MemoryLayout[arguments.length];
     Arrays.setAll(
         layouts,

@@ -7,11 +7,11 @@ import dev.gridlock.runtime.cuda.DeviceMemory;
 import dev.gridlock.runtime.cuda.DeviceStream;
 import dev.gridlock.runtime.cuda.Gpu;
 import dev.gridlock.runtime.data.Buffer;
-import dev.gridlock.runtime.data.Check;
-import dev.gridlock.runtime.data.Part;
+import dev.gridlock.runtime.data.DataCheck;
 import dev.gridlock.runtime.data.Payload;
-import dev.gridlock.runtime.work.Order;
-import dev.gridlock.runtime.work.Outcome;
+import dev.gridlock.runtime.data.RankCall;
+import dev.gridlock.runtime.work.CallResult;
+import dev.gridlock.runtime.work.RankCommand;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/// One rank on real NCCL. One thread performs its orders, and another watches its streams.
+/// One rank on real NCCL. One thread performs its commands, and another watches its streams.
 ///
 /// Any driver call here can block behind a hung kernel, so none of this counts as being busy.
 /// [#steps] shows progress instead.
@@ -34,11 +34,11 @@ public final class NcclRank {
   /// The host runs ahead until its queued calls hold this much memory.
   private static final long RUN_AHEAD_BYTES = 1L << 30;
 
-  /// If they then do not complete, they may be waiting for a later call, so it goes on.
+  /// If they then do not complete, they may depend on a later call, so it continues anyway.
   private static final Duration RUN_AHEAD_PAUSE = Duration.ofMillis(500);
 
   private record Queued(
-      List<Payload> calls, DeviceStream.Mark start, DeviceStream.Mark end, int rounds) {}
+      List<Payload> calls, DeviceStream.Event start, DeviceStream.Event end, int rounds) {}
 
   private final Gpu gpu;
   private final Nccl nccl;
@@ -67,24 +67,25 @@ public final class NcclRank {
 
   /// Blocks where NCCL does.
   ///
-  /// @return the id for [Order.MakeId], else nothing
+  /// @return the id for [RankCommand.MakeId], else nothing
   /// @throws NcclException if NCCL returns an error
-  public String perform(Order order) throws InterruptedException {
+  public String perform(RankCommand command) throws InterruptedException {
     gpu.select();
-    switch (order) {
-      case Order.MakeId _ -> {
+    switch (command) {
+      case RankCommand.MakeId _ -> {
         return HexFormat.of().formatHex(nccl.uniqueId());
       }
-      case Order.Init init ->
+      case RankCommand.Init init ->
           communicators.put(
               init.communicator(),
               nccl.initRank(HexFormat.of().parseHex(init.id()), init.size(), init.position()));
-      case Order.Split split ->
+      case RankCommand.Split split ->
           communicators.put(
               split.communicator(),
               nccl.split(handle(split.parent()), split.color(), split.position()));
-      case Order.Destroy destroy -> nccl.call("ncclCommDestroy", handle(destroy.communicator()));
-      case Order.Launch launch -> launch(launch);
+      case RankCommand.Destroy destroy ->
+          nccl.call("ncclCommDestroy", handle(destroy.communicator()));
+      case RankCommand.Launch launch -> launch(launch);
     }
     return "";
   }
@@ -93,21 +94,21 @@ public final class NcclRank {
     return requireNonNull(communicators.get(key));
   }
 
-  private void launch(Order.Launch launch) throws InterruptedException {
+  private void launch(RankCommand.Launch launch) throws InterruptedException {
     makeRoom();
     DeviceStream stream = streams.computeIfAbsent(launch.lane(), _ -> new DeviceStream(gpu));
     List<Payload> payloads = new ArrayList<>();
     List<NcclCall> calls = new ArrayList<>();
-    for (int i = 0; i < launch.parts().size(); i++) {
-      Order.Route route = launch.routes().get(i);
-      Part part = NcclCall.expressible(launch.parts().get(i), route);
+    for (int i = 0; i < launch.rankCalls().size(); i++) {
+      RankCommand.Route route = launch.routes().get(i);
+      RankCall rankCall = NcclCall.expressible(launch.rankCalls().get(i), route);
       Payload payload =
-          new Payload(part, bytes -> new Counted(memory.allocate(bytes), steps)).fill();
-      queuedBytes.addAndGet(part.inputBytes() + part.outputBytes());
+          new Payload(rankCall, bytes -> new Counted(memory.allocate(bytes), steps)).fill();
+      queuedBytes.addAndGet(rankCall.inputBytes() + rankCall.outputBytes());
       payloads.add(payload);
       calls.add(
           new NcclCall(
-              part,
+              rankCall,
               address(payload.input()),
               address(payload.output()),
               handle(route.communicator()),
@@ -115,11 +116,11 @@ public final class NcclRank {
               stream.address()));
     }
     issue(calls, launch.untimedRounds());
-    DeviceStream.Mark start = stream.mark();
+    DeviceStream.Event start = stream.recordEvent();
     issue(calls, launch.timedRounds());
     queues
         .computeIfAbsent(launch.lane(), _ -> new ConcurrentLinkedQueue<>())
-        .add(new Queued(payloads, start, stream.mark(), launch.timedRounds()));
+        .add(new Queued(payloads, start, stream.recordEvent(), launch.timedRounds()));
   }
 
   private void makeRoom() throws InterruptedException {
@@ -141,7 +142,7 @@ public final class NcclRank {
   }
 
   /// Checks and reports the launches that have completed since the last time.
-  public void poll(Consumer<Outcome> outcomes) throws InterruptedException {
+  public void poll(Consumer<CallResult> results) throws InterruptedException {
     for (Queue<Queued> queue : queues.values()) {
       while (!queue.isEmpty() && queue.element().end().isReached()) {
         Queued launch = queue.remove();
@@ -149,10 +150,10 @@ public final class NcclRank {
         launch.start().close();
         launch.end().close();
         for (Payload call : launch.calls()) {
-          Check check = call.check();
+          DataCheck check = call.check();
           call.close();
-          queuedBytes.addAndGet(-call.part().inputBytes() - call.part().outputBytes());
-          outcomes.accept(new Outcome(call.part().call(), check, launch.rounds(), nanos));
+          queuedBytes.addAndGet(-call.rankCall().inputBytes() - call.rankCall().outputBytes());
+          results.accept(new CallResult(call.rankCall().call(), check, launch.rounds(), nanos));
         }
       }
     }

@@ -2,16 +2,16 @@ package dev.gridlock.runtime.work;
 
 import dev.gridlock.simulator.Words;
 
-/// Carries out the orders of all ranks, in this process or in workers.
+/// Carries out the commands of all ranks, in this process or in workers.
 public interface Backend extends AutoCloseable {
-  /// Hears from the backend, on any thread.
+  /// Receives the backend's events, on any thread.
   interface Listener {
-    void completed(Outcome outcome);
+    void completed(CallResult result);
 
     /// The rank's process is gone. `reason` completes "Rank 3 ...".
     void lost(int rank, String reason);
 
-    /// NCCL returned an error, so the rank's order will never be done.
+    /// NCCL returned an error, so the rank's command will never be done.
     void refused(int rank, String error);
   }
 
@@ -33,13 +33,13 @@ public interface Backend extends AutoCloseable {
 
   /// Blocks for as long as the rank's host thread would. A launch has then only been queued.
   ///
-  /// @return the id for [Order.MakeId], else nothing
-  String perform(int rank, Order order) throws InterruptedException;
+  /// @return the id for [RankCommand.MakeId], else nothing
+  String perform(int rank, RankCommand command) throws InterruptedException;
 
   /// Ends the rank's process, if it has one of its own.
   void kill(int rank);
 
-  /// Leaves no process and no GPU memory behind. Close the activity first.
+  /// Leaves no process and no GPU memory behind. Close the [RunThreads] first.
   @Override
   void close();
 }

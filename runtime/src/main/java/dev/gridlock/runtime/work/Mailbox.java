@@ -3,14 +3,14 @@ package dev.gridlock.runtime.work;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/// A queue with one reader, a task of the [Activity], which counts as idle while it waits here.
+/// A queue with one reader, a task of the [RunThreads], which counts as idle while it waits here.
 public final class Mailbox<T> {
-  private final Activity activity;
+  private final RunThreads threads;
   private final Deque<T> items = new ArrayDeque<>(2);
   private boolean readerIdle;
 
-  public Mailbox(Activity activity) {
-    this.activity = activity;
+  public Mailbox(RunThreads threads) {
+    this.threads = threads;
   }
 
   public synchronized void put(T item) {
@@ -22,7 +22,7 @@ public final class Mailbox<T> {
   public synchronized T take() throws InterruptedException {
     if (items.isEmpty()) {
       readerIdle = true;
-      activity.end();
+      threads.end();
     }
     try {
       while (items.isEmpty()) {
@@ -37,7 +37,7 @@ public final class Mailbox<T> {
   private void wake() {
     if (readerIdle) {
       readerIdle = false;
-      activity.begin();
+      threads.begin();
     }
   }
 }

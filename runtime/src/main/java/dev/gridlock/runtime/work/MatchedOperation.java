@@ -1,15 +1,15 @@
 package dev.gridlock.runtime.work;
 
 import dev.gridlock.runtime.data.Payload;
-import dev.gridlock.runtime.data.Plan;
+import dev.gridlock.runtime.data.TransferPlan;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /// The calls that have reached one match so far. Its transport guards it.
 public final class MatchedOperation {
-  private record Seat(Payload payload, Mailbox<Payload> mailbox) {}
+  private record Member(Payload payload, Mailbox<Payload> mailbox) {}
 
-  private final SortedMap<Integer, Seat> seats = new TreeMap<>();
+  private final SortedMap<Integer, Member> members = new TreeMap<>();
   private final int quorum;
   private boolean disputed;
 
@@ -18,21 +18,21 @@ public final class MatchedOperation {
   }
 
   public void join(Payload payload, Mailbox<Payload> mailbox) {
-    seats.put(payload.part().seat(), new Seat(payload, mailbox));
-    disputed |= payload.part().disputed();
+    members.put(payload.rankCall().position(), new Member(payload, mailbox));
+    disputed |= payload.rankCall().disputed();
   }
 
-  /// Whether all have come, and for the same thing.
+  /// Whether all members have arrived and agree.
   public boolean isReady() {
-    return seats.size() == quorum && !disputed;
+    return members.size() == quorum && !disputed;
   }
 
-  public Plan plan() throws InterruptedException {
-    return Plan.of(seats.values().stream().map(Seat::payload).toList());
+  public TransferPlan plan() throws InterruptedException {
+    return TransferPlan.of(members.values().stream().map(Member::payload).toList());
   }
 
   /// Lets the members go on, once the plan has been carried out.
-  public void adjourn() {
-    seats.values().forEach(seat -> seat.mailbox().put(seat.payload()));
+  public void releaseMembers() {
+    members.values().forEach(position -> position.mailbox().put(position.payload()));
   }
 }

@@ -5,7 +5,7 @@ import dev.gridlock.runtime.data.Payload;
 import java.io.IOException;
 import java.util.List;
 
-/// Memory, and a way for ranks to meet and exchange what is in it.
+/// Allocates buffers, and exchanges their data between the members of a match.
 public interface Transport {
   /// Takes calls that have completed.
   interface Receiver {
@@ -15,7 +15,7 @@ public interface Transport {
   Buffer allocate(int rank, long bytes);
 
   /// Makes these calls together, `rounds` times over, and blocks until all have completed, which
-  /// may be never. The receiver hears of each call as soon as its last round has completed.
+  /// may be never. The receiver gets each call as soon as its last round has completed.
   void exchange(List<Payload> calls, int rounds, Receiver receiver)
       throws InterruptedException, IOException;
 
@@ -26,9 +26,9 @@ public interface Transport {
 
   /// An [#exchange] that makes its rounds one after another.
   static void inRounds(
-      List<Payload> calls, int rounds, Receiver receiver, Activity activity, Dispatch dispatch)
+      List<Payload> calls, int rounds, Receiver receiver, RunThreads threads, Dispatch dispatch)
       throws InterruptedException, IOException {
-    Mailbox<Payload> mailbox = new Mailbox<>(activity);
+    Mailbox<Payload> mailbox = new Mailbox<>(threads);
     for (int round = 1; round <= rounds; round++) {
       for (Payload call : calls) {
         dispatch.send(call, mailbox);

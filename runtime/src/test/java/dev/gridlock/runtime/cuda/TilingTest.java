@@ -3,8 +3,8 @@ package dev.gridlock.runtime.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gridlock.runtime.data.Buffer;
-import dev.gridlock.runtime.data.Plan;
 import dev.gridlock.runtime.data.Reduction;
+import dev.gridlock.runtime.data.TransferPlan;
 import dev.gridlock.runtime.host.HostMemory;
 import dev.gridlock.simulator.trace.DataType;
 import java.util.Collections;
@@ -24,19 +24,20 @@ class TilingTest {
     Buffer unused = new HostMemory().allocate(0);
     long source = (long) from * type.bytes();
     var transfer =
-        new Plan.Transfer(
-            List.of(new Plan.Place(unused, source)),
-            Collections.nCopies(destinations, new Plan.Place(unused, (long) to * type.bytes())),
+        new TransferPlan.Transfer(
+            List.of(new TransferPlan.BufferOffset(unused, source)),
+            Collections.nCopies(
+                destinations, new TransferPlan.BufferOffset(unused, (long) to * type.bytes())),
             (long) count * type.bytes());
 
-    Tiling tiling = new Tiling(new Plan(type, Reduction.SUM, List.of(transfer)), 100_000);
+    Tiling tiling = new Tiling(new TransferPlan(type, Reduction.SUM, List.of(transfer)), 100_000);
 
     long covered = 0;
     long tiles = 0;
     for (Tiling.Span span : tiling.spans()) {
-      Plan.Transfer stretch = span.transfer();
+      TransferPlan.Transfer stretch = span.transfer();
       assertThat(span.firstTile()).isEqualTo(tiles);
-      assertThat(stretch.places()).allMatch(place -> place.offset() % span.width() == 0);
+      assertThat(stretch.offsets()).allMatch(at -> at.offset() % span.width() == 0);
       assertThat(stretch.bytes() % span.width()).isZero();
       tiles += Math.ceilDiv(stretch.bytes(), span.tileBytes());
       if (!stretch.destinations().isEmpty()) {

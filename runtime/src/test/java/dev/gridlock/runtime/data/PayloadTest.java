@@ -25,9 +25,11 @@ class PayloadTest {
 
   private List<Payload> members(int quorum, Signature signature) throws InterruptedException {
     List<Payload> members = new ArrayList<>();
-    for (int seat = 0; seat < quorum; seat++) {
+    for (int position = 0; position < quorum; position++) {
       members.add(
-          new Payload(new Part(seat, 7, quorum, seat, signature, false), memory::allocate).fill());
+          new Payload(
+                  new RankCall(position, 7, quorum, position, signature, false), memory::allocate)
+              .fill());
     }
     return members;
   }
@@ -50,7 +52,7 @@ class PayloadTest {
     List<Payload> pair = members(2, Signature.of(Operation.BROADCAST, 200_000, "int32"));
     MemorySegment output =
         segment(pair.getLast().output()).copyFrom(segment(pair.getFirst().input()));
-    assertThat(pair.getLast().check()).isEqualTo(new Check(200_000, 0, ""));
+    assertThat(pair.getLast().check()).isEqualTo(new DataCheck(200_000, 0, ""));
 
     Elements.set(DataType.INT32, output, 123_456, 1000);
 
@@ -92,17 +94,19 @@ class PayloadTest {
   @Property(tries = 200, seed = "1")
   void noOrderOfReductionLeavesTheExactRange(
       @ForAll @IntRange(min = 1, max = 4096) int quorum,
-      @ForAll @IntRange(max = Fill.PERIOD - 1) int index,
+      @ForAll @IntRange(max = TestPattern.PERIOD - 1) int index,
       @ForAll DataType type,
       @ForAll boolean product) {
     var signature =
         new Signature(
             Operation.ALL_REDUCE, 1, type.toString(), product ? "prod" : "sum", -1, 0, null, null);
-    Fill fill = new Fill(new Part(0, 3, quorum, 0, signature, false));
+    TestPattern fill = new TestPattern(new RankCall(0, 3, quorum, 0, signature, false));
     LongStream magnitudes =
         IntStream.range(0, quorum)
             .mapToLong(
-                seat -> Math.abs(fill.sent(seat, new Piece.Label(Piece.ALL, Piece.ALL), index)));
+                position ->
+                    Math.abs(
+                        fill.sent(position, new Segment.Label(Segment.ALL, Segment.ALL), index)));
 
     assertThat(product ? magnitudes.reduce(1, Math::multiplyExact) : magnitudes.sum())
         .isBetween(1L, 255L);

@@ -3,7 +3,7 @@ package dev.gridlock.runtime.driver;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.gridlock.runtime.data.Part;
+import dev.gridlock.runtime.data.RankCall;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.scenario.Scenario;
 import dev.gridlock.simulator.trace.Counts;
@@ -12,12 +12,12 @@ import dev.gridlock.simulator.trace.Signature;
 import org.junit.jupiter.api.Test;
 
 class ReceiveCountsTest {
-  private static Part uneven(int seat, long... sends) {
-    return new Part(
+  private static RankCall uneven(int position, long... sends) {
+    return new RankCall(
         0,
         0,
         2,
-        seat,
+        position,
         new Signature(Operation.ALL_TO_ALL, -1, "float32", "", -1, 0, Counts.of(sends), null),
         false);
   }

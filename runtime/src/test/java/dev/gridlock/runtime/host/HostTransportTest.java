@@ -2,10 +2,10 @@ package dev.gridlock.runtime.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gridlock.runtime.data.Check;
-import dev.gridlock.runtime.data.Part;
+import dev.gridlock.runtime.data.DataCheck;
 import dev.gridlock.runtime.data.Payload;
-import dev.gridlock.runtime.work.Activity;
+import dev.gridlock.runtime.data.RankCall;
+import dev.gridlock.runtime.work.RunThreads;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Signature;
 import java.util.ArrayList;
@@ -19,14 +19,14 @@ class HostTransportTest {
   @CsvSource({"GATHER,21", "SCATTER,21", "ALL_GATHER,63", "REDUCE,7", "COLLECTIVE,0"})
   void eachMemberGetsItsShare(Operation operation, long elements) throws Exception {
     var signature = new Signature(operation, 7, "float8_e4m3fn", "avg", 2, 0, null, null);
-    List<Check> checks = new ArrayList<>();
-    try (Activity activity = new Activity()) {
-      HostTransport transport = new HostTransport(activity);
+    List<DataCheck> checks = new ArrayList<>();
+    try (RunThreads threads = new RunThreads()) {
+      HostTransport transport = new HostTransport(threads);
       List<Payload> calls = new ArrayList<>();
-      for (int seat = 0; seat < 3; seat++) {
+      for (int position = 0; position < 3; position++) {
         calls.add(
             new Payload(
-                    new Part(seat, 0, 3, seat, signature, false),
+                    new RankCall(position, 0, 3, position, signature, false),
                     bytes -> transport.allocate(0, bytes))
                 .fill());
       }
@@ -34,6 +34,6 @@ class HostTransportTest {
       transport.exchange(calls, 1, call -> checks.add(call.check()));
     }
 
-    assertThat(checks.stream().reduce(Check::plus)).contains(new Check(elements, 0, ""));
+    assertThat(checks.stream().reduce(DataCheck::plus)).contains(new DataCheck(elements, 0, ""));
   }
 }

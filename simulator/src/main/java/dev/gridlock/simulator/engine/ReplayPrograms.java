@@ -98,7 +98,7 @@ final class ReplayPrograms implements RankPrograms {
       return true;
     }
     int[] joined = recordedMatching.calls(match);
-    // A broadcast can return without the member that its communicator is then stuck on.
+    // A broadcast can return although one member never joined it.
     boolean returnedEarly =
         recorded.signature(joined[0]).root() != Signature.UNKNOWN
             && stuck.get(recorded.communicator(joined[0]) + 1);
@@ -155,7 +155,7 @@ final class ReplayPrograms implements RankPrograms {
     return stalled ? new Step.Stall() : new Step.Exit(false);
   }
 
-  /// A wait was for the awaited requests that had ended when it did.
+  /// A recorded wait covers the awaited requests that had completed when it returned.
   private boolean isAwaitedBy(int wait, int request) {
     return recorded.lane(request) == Calls.REQUEST
         && recorded.isAwaited(request)

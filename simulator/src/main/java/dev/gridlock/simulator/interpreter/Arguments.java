@@ -14,14 +14,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// The arguments of a built-in call, by name.
-record Arguments(RankInterpreter machine, Instruction instruction) {
+record Arguments(RankInterpreter interpreter, Instruction instruction) {
   Builtin builtin() {
     return ((Instruction.Invocation) instruction.detail()).builtin();
   }
 
   /// What stands before the dot.
   Object owner() {
-    return machine.read(instruction, 0);
+    return interpreter.read(instruction, 0);
   }
 
   /// Null if it was left out, or if the call has no such parameter.
@@ -30,7 +30,7 @@ record Arguments(RankInterpreter machine, Instruction instruction) {
     @Nullable Operand[] inputs = instruction.inputs();
     for (int input = 1; input < inputs.length; input++) {
       if (inputs[input] != null && builtin().parameters().get(input - 1).equals(name)) {
-        return machine.read(instruction, input);
+        return interpreter.read(instruction, input);
       }
     }
     return null;
@@ -41,7 +41,7 @@ record Arguments(RankInterpreter machine, Instruction instruction) {
     List<Object> given = new ArrayList<>(instruction.inputs().length);
     for (int input = 1; input < instruction.inputs().length; input++) {
       if (instruction.inputs()[input] != null) {
-        given.add(machine.read(instruction, input));
+        given.add(interpreter.read(instruction, input));
       }
     }
     return given;
@@ -52,7 +52,7 @@ record Arguments(RankInterpreter machine, Instruction instruction) {
   }
 
   Object first() {
-    return machine.read(instruction, 1);
+    return interpreter.read(instruction, 1);
   }
 
   long number(String name, long fallback) {

@@ -18,15 +18,15 @@ final class Attributes {
     if (owner instanceof GridValue grid) {
       return grid.attribute(name, rank);
     }
-    if (!(owner instanceof CommunicatorValue handle)) {
+    if (!(owner instanceof CommunicatorValue comm)) {
       throw new ValueException(Values.show(Values.known(owner)) + " has no `" + name + "`");
     }
-    RankList members = handle.members();
+    RankList members = comm.members();
     return switch (name) {
       case "size" -> (long) members.size();
       case "rank" -> (long) members.indexOf(rank);
-      case "nodes" -> (long) handle.nodes();
-      case "domains" -> (long) handle.domains();
+      case "nodes" -> (long) comm.nodes();
+      case "domains" -> (long) comm.domains();
       case "members" -> new ComputedList(members.size(), members::get);
       default ->
           throw new ValueException(

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class CallRecorder {
   private final Recording recording;
   private final Calls calls;
-  private final WorkLimit budget;
+  private final WorkLimit workLimit;
 
   private final List<Fault> faults;
   private final int[] countedByFault;
@@ -30,40 +30,41 @@ final class CallRecorder {
   private final boolean acknowledging;
 
   /// `acknowledging` is for a scenario with calls on memory; see [#acknowledge].
-  CallRecorder(List<Fault> faults, Recording recording, WorkLimit budget, boolean acknowledging) {
+  CallRecorder(
+      List<Fault> faults, Recording recording, WorkLimit workLimit, boolean acknowledging) {
     this.acknowledging = acknowledging;
     this.recording = recording;
     this.calls = recording.calls;
-    this.budget = budget;
+    this.workLimit = workLimit;
 
     this.faults = faults;
     this.countedByFault = new int[faults.size()];
   }
 
-  int make(RankInterpreter machine, int communicator, Signature signature, int lane, int peer) {
+  int make(RankInterpreter interpreter, int communicator, Signature signature, int lane, int peer) {
     int number = calls.signatures().intern(signature);
-    int site = machine.site(calls.sites());
+    int site = interpreter.site(calls.sites());
     int call;
-    if (machine.planning) {
-      budget.spend(1);
-      call = recording.plan(machine.rank, communicator, number, lane, site, peer);
+    if (interpreter.planning) {
+      workLimit.spend(1);
+      call = recording.plan(interpreter.rank, communicator, number, lane, site, peer);
     } else {
-      budget.spendCall(machine.rank, calls.size());
-      call = recording.make(machine.rank, communicator, number, lane, site, peer);
-      calls.setPath(call, machine.path);
+      workLimit.spendCall(interpreter.rank, calls.size());
+      call = recording.make(interpreter.rank, communicator, number, lane, site, peer);
+      calls.setPath(call, interpreter.path);
     }
-    if (machine.group != null) {
-      join(machine.group, call);
+    if (interpreter.group != null) {
+      join(interpreter.group, call);
     }
     return call;
   }
 
-  int local(RankInterpreter machine, Operation operation, int communicator) {
-    return make(machine, communicator, Signature.of(operation), Calls.HOST, Calls.NONE);
+  int local(RankInterpreter interpreter, Operation operation, int communicator) {
+    return make(interpreter, communicator, Signature.of(operation), Calls.HOST, Calls.NONE);
   }
 
-  int local(RankInterpreter machine, Signature signature) {
-    return make(machine, Communicator.NONE, signature, Calls.HOST, Calls.NONE);
+  int local(RankInterpreter interpreter, Signature signature) {
+    return make(interpreter, Communicator.NONE, signature, Calls.HOST, Calls.NONE);
   }
 
   private void join(CallGroup group, int call) {
@@ -82,42 +83,42 @@ final class CallRecorder {
     }
   }
 
-  void beginGroup(RankInterpreter machine) {
-    if (machine.group == null) {
-      machine.group = new CallGroup(calls.size());
+  void beginGroup(RankInterpreter interpreter) {
+    if (interpreter.group == null) {
+      interpreter.group = new CallGroup(calls.size());
     }
-    machine.group.depth++;
+    interpreter.group.depth++;
   }
 
   /// As in NCCL, nothing is launched until the outermost group ends.
-  @Nullable Step launchGroup(RankInterpreter machine) {
-    CallGroup group = requireNonNull(machine.group);
+  @Nullable Step launchGroup(RankInterpreter interpreter) {
+    CallGroup group = requireNonNull(interpreter.group);
     return --group.depth > 0 || group.first == calls.size()
         ? null
         : new Step.Issue(group.first, calls.size());
   }
 
-  @Nullable Step awaitGroup(RankInterpreter machine) {
-    CallGroup group = requireNonNull(machine.group);
+  @Nullable Step awaitGroup(RankInterpreter interpreter) {
+    CallGroup group = requireNonNull(interpreter.group);
     if (group.depth > 0) {
       return null;
     }
-    machine.group = null;
-    group.requests.forEach(request -> acknowledge(machine, request));
+    interpreter.group = null;
+    group.requests.forEach(request -> acknowledge(interpreter, request));
     return group.requests.isEmpty()
         ? null
-        : await(machine, Operation.WAIT, Communicator.NONE, group.requests);
+        : await(interpreter, Operation.WAIT, Communicator.NONE, group.requests);
   }
 
   /// Blocks the host in a local call until the pending ones among `awaited` have completed.
-  Step await(RankInterpreter machine, Operation operation, int communicator, IntList awaited) {
-    return await(machine, Signature.of(operation), communicator, awaited);
+  Step await(RankInterpreter interpreter, Operation operation, int communicator, IntList awaited) {
+    return await(interpreter, Signature.of(operation), communicator, awaited);
   }
 
-  Step await(RankInterpreter machine, Signature signature, int communicator, IntList awaited) {
-    int call = make(machine, communicator, signature, Calls.HOST, Calls.NONE);
+  Step await(RankInterpreter interpreter, Signature signature, int communicator, IntList awaited) {
+    int call = make(interpreter, communicator, signature, Calls.HOST, Calls.NONE);
     IntList pending = new IntArrayList();
-    for (int i = 0; i < awaited.size() && !machine.planning; i++) {
+    for (int i = 0; i < awaited.size() && !interpreter.planning; i++) {
       if (calls.state(awaited.getInt(i)) == CallState.PENDING) {
         pending.add(awaited.getInt(i));
       }
@@ -125,25 +126,26 @@ final class CallRecorder {
     return recording.await(call, pending);
   }
 
-  /// Records that the host waits for this request, which orders memory even if it is long over.
-  void acknowledge(RankInterpreter machine, int request) {
-    if (acknowledging && !machine.planning) {
+  /// Records that the host waits for this request, which orders memory even if it completed long
+  /// ago.
+  void acknowledge(RankInterpreter interpreter, int request) {
+    if (acknowledging && !interpreter.planning) {
       calls.complete(
-          local(machine, Signature.tagged(Operation.WAIT, request + 1, null)), recording.now);
+          local(interpreter, Signature.tagged(Operation.WAIT, request + 1, null)), recording.now);
     }
   }
 
-  CallSite site(RankInterpreter machine) {
-    return calls.sites().get(machine.site(calls.sites()));
+  CallSite site(RankInterpreter interpreter) {
+    return calls.sites().get(interpreter.site(calls.sites()));
   }
 
   /// The injected fault that strikes at this call, if any.
-  Fault.@Nullable Kind faultAt(RankInterpreter machine, Signature signature) {
+  Fault.@Nullable Kind faultAt(RankInterpreter interpreter, Signature signature) {
     Fault.Kind struck = null;
     for (int i = 0; i < countedByFault.length; i++) {
       Fault fault = faults.get(i);
-      if (!machine.planning
-          && fault.counts(machine.rank, signature, machine.instruction().at().line())
+      if (!interpreter.planning
+          && fault.counts(interpreter.rank, signature, interpreter.instruction().at().line())
           && ++countedByFault[i] == fault.nth()) {
         struck = fault.kind();
       }

@@ -28,165 +28,171 @@ import org.jspecify.annotations.Nullable;
 final class CommunicationBuiltins {
   private static final long MAX_COMPUTE_NANOS = TimeUnit.DAYS.toNanos(1);
 
-  final CallRecorder maker;
+  final CallRecorder recorder;
   private final Recording recording;
-  private final CommunicatorFactory handles;
+  private final CommunicatorFactory communicatorFactory;
   private final HostResults results;
   private final InternTable<Object> streams = new InternTable<>();
 
   private final @Nullable NvshmemTeams teams;
-  private final @Nullable MemoryBuiltins signalling;
+  private final @Nullable MemoryBuiltins memory;
 
-  CommunicationBuiltins(CallRecorder maker, ScenarioPrograms run) {
-    this.maker = maker;
+  CommunicationBuiltins(CallRecorder recorder, ScenarioPrograms run) {
+    this.recorder = recorder;
     this.recording = run.recording;
-    this.handles = run.handles;
+    this.communicatorFactory = run.communicatorFactory;
     this.results = run.results;
     this.teams = run.teams;
-    this.signalling = run.signalling;
+    this.memory = run.memory;
     streams.intern(0L);
   }
 
-  @Nullable Step invoke(RankInterpreter machine, Arguments arguments) {
-    machine.offered = null;
-    machine.setResult(Constant.NONE);
-    if (signalling != null) {
+  @Nullable Step invoke(RankInterpreter interpreter, Arguments arguments) {
+    interpreter.offered = null;
+    interpreter.setResult(Constant.NONE);
+    if (memory != null) {
       if (arguments.builtin().isOnMemory()) {
-        return signalling.invoke(machine, arguments);
+        return memory.invoke(interpreter, arguments);
       }
-      signalling.checkOutside(arguments.builtin());
+      memory.checkOutside(arguments.builtin());
     }
     return switch (arguments.builtin()) {
       case ALLOCATE ->
-          new Step.Compute(maker.local(machine, SignatureReader.allocation(arguments)), 0);
+          new Step.Compute(recorder.local(interpreter, SignatureReader.allocation(arguments)), 0);
       case COMPUTE ->
           new Step.Compute(
-              maker.local(machine, SignatureReader.work(arguments)), duration(arguments));
+              recorder.local(interpreter, SignatureReader.work(arguments)), duration(arguments));
       case FAIL ->
           fail(
-              machine,
+              interpreter,
               arguments.find("message") instanceof String message
                   ? "failed: " + message
                   : "failed");
-      case SYNC -> sync(machine, arguments);
-      case WAIT -> waitFor(machine, arguments.first());
-      case NVSHMEM_INIT -> on(handles.world(), machine, arguments);
-      case NCCL_INIT -> on(arguments.first(), machine, arguments);
-      default -> on(arguments.owner(), machine, arguments);
+      case SYNC -> sync(interpreter, arguments);
+      case WAIT -> waitFor(interpreter, arguments.first());
+      case NVSHMEM_INIT -> on(communicatorFactory.world(), interpreter, arguments);
+      case NCCL_INIT -> on(arguments.first(), interpreter, arguments);
+      default -> on(arguments.owner(), interpreter, arguments);
     };
   }
 
-  private @Nullable Step on(Object owner, RankInterpreter machine, Arguments arguments) {
+  private @Nullable Step on(Object owner, RankInterpreter interpreter, Arguments arguments) {
     if (owner == Constant.UNKNOWN) {
-      machine.setResult(owner);
+      interpreter.setResult(owner);
       return null;
     }
-    CommunicatorValue handle = handle(owner, machine, arguments);
+    CommunicatorValue comm = comm(owner, interpreter, arguments);
     if (teams != null) {
-      teams.check(arguments.builtin(), handle);
+      teams.check(arguments.builtin(), comm);
     }
     return switch (arguments.builtin()) {
-      case AMONG -> among(machine, handle, handle(arguments.first(), machine, arguments));
-      case DESTROY -> destroy(machine, handle);
-      case SEND, ISEND -> message(Operation.SEND, machine, handle, arguments);
-      case RECV, IRECV -> message(Operation.RECV, machine, handle, arguments);
+      case AMONG -> among(interpreter, comm, comm(arguments.first(), interpreter, arguments));
+      case DESTROY -> destroy(interpreter, comm);
+      case SEND, ISEND -> message(Operation.SEND, interpreter, comm, arguments);
+      case RECV, IRECV -> message(Operation.RECV, interpreter, comm, arguments);
       default ->
-          communicate(arguments.builtin().operation(), machine, handle, Calls.NONE, arguments);
+          communicate(arguments.builtin().operation(), interpreter, comm, Calls.NONE, arguments);
     };
   }
 
-  private static CommunicatorValue handle(
-      Object value, RankInterpreter machine, Arguments arguments) {
-    if (!(value instanceof CommunicatorValue handle)) {
+  private static CommunicatorValue comm(
+      Object value, RankInterpreter interpreter, Arguments arguments) {
+    if (!(value instanceof CommunicatorValue comm)) {
       throw new ValueException(
           "`"
               + arguments.builtin()
               + "` needs a communicator, not "
               + Values.show(Values.known(value)));
     }
-    handle.checkUsableBy(machine.rank);
-    return handle;
+    comm.checkUsableBy(interpreter.rank);
+    return comm;
   }
 
   private @Nullable Step among(
-      RankInterpreter machine, CommunicatorValue carrier, CommunicatorValue group) {
+      RankInterpreter interpreter, CommunicatorValue carrier, CommunicatorValue group) {
     if (carrier.communicator.kind() != Communicator.Kind.DEVICE) {
       throw new ValueException(
           "`among` needs an NCCL communicator before the dot", "make one with nccl_init");
     }
-    machine.setResult(handles.subset(carrier, group));
+    interpreter.setResult(communicatorFactory.subset(carrier, group));
     return null;
   }
 
   /// It waits for the rank's own calls on the communicator, but not for the other members.
-  private Step destroy(RankInterpreter machine, CommunicatorValue handle) {
-    handle.destroy(machine.rank);
-    if (teams != null && !machine.planning) {
-      teams.destroy(handle, machine.rank);
+  private Step destroy(RankInterpreter interpreter, CommunicatorValue comm) {
+    comm.destroy(interpreter.rank);
+    if (teams != null && !interpreter.planning) {
+      teams.destroy(comm, interpreter.rank);
     }
     IntList own =
         recording.pending(
-            machine.rank,
+            interpreter.rank,
             call -> {
               int number = recording.calls.communicator(call);
               Communicator used = recording.communicators.get(number);
-              return number == handle.number
-                  || (used.kind() == Communicator.Kind.SUBSET && used.parent() == handle.number);
+              return number == comm.number
+                  || (used.kind() == Communicator.Kind.SUBSET && used.parent() == comm.number);
             });
-    return maker.await(machine, Operation.DESTROY, handle.number, own);
+    return recorder.await(interpreter, Operation.DESTROY, comm.number, own);
   }
 
   private @Nullable Step message(
-      Operation operation, RankInterpreter machine, CommunicatorValue handle, Arguments arguments) {
+      Operation operation,
+      RankInterpreter interpreter,
+      CommunicatorValue comm,
+      Arguments arguments) {
     Object peer = arguments.first();
     if (peer == Constant.NONE) {
       return null;
     }
     if (peer != Constant.ANY) {
-      int member = SignatureReader.member(handle, arguments.number("peer", 0), "peer");
-      return communicate(operation, machine, handle, handle.members().get(member), arguments);
+      int member = SignatureReader.member(comm, arguments.number("peer", 0), "peer");
+      return communicate(operation, interpreter, comm, comm.members().get(member), arguments);
     }
-    if (operation == Operation.SEND || !handle.isHost()) {
+    if (operation == Operation.SEND || !comm.isHost()) {
       throw new ValueException("only a receive on a host communicator can take ANY");
     }
-    return communicate(operation, machine, handle, Calls.ANY_SOURCE, arguments);
+    return communicate(operation, interpreter, comm, Calls.ANY_SOURCE, arguments);
   }
 
   private @Nullable Step communicate(
       Operation operation,
-      RankInterpreter machine,
-      CommunicatorValue handle,
+      RankInterpreter interpreter,
+      CommunicatorValue comm,
       int peer,
       Arguments arguments) {
-    Signature signature = SignatureReader.of(operation, handle, arguments);
-    int lane = lane(operation, machine, handle, arguments);
-    Object offered = HostResults.offer(operation, handle, arguments);
-    Fault.Kind fault = maker.faultAt(machine, signature);
+    Signature signature = SignatureReader.of(operation, comm, arguments);
+    int lane = lane(operation, interpreter, comm, arguments);
+    Object offered = HostResults.offer(operation, comm, arguments);
+    Fault.Kind fault = recorder.faultAt(interpreter, signature);
     if (fault == Fault.Kind.SIZE) {
       signature = SignatureReader.resized(signature);
     } else if (fault != null) {
-      return misbehave(fault, machine, operation, arguments);
+      return misbehave(fault, interpreter, operation, arguments);
     }
-    int call = maker.make(machine, handle.number, signature, lane, peer);
+    int call = recorder.make(interpreter, comm.number, signature, lane, peer);
     if (lane == Calls.REQUEST) {
-      machine.setResult(
+      interpreter.setResult(
           results.request(call, operation == Operation.RECV ? Constant.UNKNOWN : offered));
     } else if (lane == Calls.HOST) {
-      machine.offered = offered;
-      if (machine.planning) {
-        machine.setResult(Constant.UNKNOWN);
+      interpreter.offered = offered;
+      if (interpreter.planning) {
+        interpreter.setResult(Constant.UNKNOWN);
       }
     }
-    return machine.group != null ? null : new Step.Issue(call, call + 1);
+    return interpreter.group != null ? null : new Step.Issue(call, call + 1);
   }
 
   private int lane(
-      Operation operation, RankInterpreter machine, CommunicatorValue handle, Arguments arguments) {
+      Operation operation,
+      RankInterpreter interpreter,
+      CommunicatorValue comm,
+      Arguments arguments) {
     boolean request = arguments.builtin() == Builtin.ISEND || arguments.builtin() == Builtin.IRECV;
     if (operation.createsCommunicator()) {
       return Calls.HOST;
     }
-    if (!handle.isHost()) {
+    if (!comm.isHost()) {
       if (request) {
         throw new ValueException(
             "NCCL has no `" + arguments.builtin() + "`",
@@ -196,10 +202,11 @@ final class CommunicationBuiltins {
     }
     if (arguments.find("stream") != null) {
       throw new ValueException(
-          "`" + handle.communicator.name() + "` is a host communicator, which uses no stream",
+          "`" + comm.communicator.name() + "` is a host communicator, which uses no stream",
           "make an NCCL communicator with nccl_init");
     }
-    return request || (machine.group != null && operation.role() == Operation.Role.POINT_TO_POINT)
+    return request
+            || (interpreter.group != null && operation.role() == Operation.Role.POINT_TO_POINT)
         ? Calls.REQUEST
         : Calls.HOST;
   }
@@ -212,34 +219,34 @@ final class CommunicationBuiltins {
   }
 
   @Nullable Step misbehave(
-      Fault.Kind fault, RankInterpreter machine, Operation operation, Arguments arguments) {
+      Fault.Kind fault, RankInterpreter interpreter, Operation operation, Arguments arguments) {
     if (fault == Fault.Kind.SKIP) {
-      machine.setResult(
+      interpreter.setResult(
           operation.createsCommunicator()
               ? Constant.UNKNOWN
               : Objects.requireNonNullElse(arguments.find("value"), Constant.NONE));
       return null;
     }
     if (fault == Fault.Kind.DIE) {
-      return fail(machine, "was killed by an injected fault");
+      return fail(interpreter, "was killed by an injected fault");
     }
     recording.observe(
         Observation.Kind.STACK,
-        machine.rank,
+        interpreter.rank,
         "",
         "stalled by an injected fault",
-        maker.site(machine));
+        recorder.site(interpreter));
     return new Step.Stall();
   }
 
-  private Step fail(RankInterpreter machine, String reason) {
-    machine.group = null;
-    int call = maker.local(machine, Operation.FAIL, Communicator.NONE);
-    if (machine.planning) {
+  private Step fail(RankInterpreter interpreter, String reason) {
+    interpreter.group = null;
+    int call = recorder.local(interpreter, Operation.FAIL, Communicator.NONE);
+    if (interpreter.planning) {
       return new Step.Exit(true);
     }
     recording.calls.complete(call, recording.now);
-    return recording.die(machine.rank, reason, maker.site(machine));
+    return recording.die(interpreter.rank, reason, recorder.site(interpreter));
   }
 
   private static long duration(Arguments arguments) {
@@ -253,21 +260,21 @@ final class CommunicationBuiltins {
     return (long) nanos;
   }
 
-  private Step sync(RankInterpreter machine, Arguments arguments) {
+  private Step sync(RankInterpreter interpreter, Arguments arguments) {
     Object name = arguments.find("stream");
     int lane = stream(name);
     Calls calls = recording.calls;
-    return maker.await(
-        machine,
+    return recorder.await(
+        interpreter,
         name == null ? Signature.of(Operation.SYNC) : Signature.tagged(Operation.SYNC, lane, null),
         Communicator.NONE,
         recording.pending(
-            machine.rank,
+            interpreter.rank,
             call -> name == null ? calls.lane(call) >= Calls.STREAM : calls.lane(call) == lane));
   }
 
   /// Blocks first if it must, and then runs again to return the received values.
-  private @Nullable Step waitFor(RankInterpreter machine, Object given) {
+  private @Nullable Step waitFor(RankInterpreter interpreter, Object given) {
     List<?> items = given instanceof List<?> list ? list : List.of(given);
     IntList pending = new IntArrayList();
     IntSet seen = new IntOpenHashSet();
@@ -278,7 +285,7 @@ final class CommunicationBuiltins {
       }
       if (item instanceof Request request && !request.acknowledged) {
         request.acknowledged = true;
-        maker.acknowledge(machine, request.call);
+        recorder.acknowledge(interpreter, request.call);
       }
       values.add(item instanceof Request request ? request.value : item);
       if (item instanceof Request request
@@ -287,24 +294,24 @@ final class CommunicationBuiltins {
         pending.add(request.call);
       }
     }
-    machine.setResult(given instanceof List ? values : values.getFirst());
-    if (pending.isEmpty() || machine.planning) {
+    interpreter.setResult(given instanceof List ? values : values.getFirst());
+    if (pending.isEmpty() || interpreter.planning) {
       return null;
     }
-    Step step = maker.await(machine, Operation.WAIT, Communicator.NONE, pending);
-    machine.repeat();
+    Step step = recorder.await(interpreter, Operation.WAIT, Communicator.NONE, pending);
+    interpreter.repeat();
     return step;
   }
 
   /// A rank has not finished until its streams and requests have.
-  Step exit(RankInterpreter machine) {
-    IntList pending = recording.pending(machine.rank, _ -> true);
-    if (machine.planning) {
-      maker.local(machine, Operation.EXIT, Communicator.NONE);
+  Step exit(RankInterpreter interpreter) {
+    IntList pending = recording.pending(interpreter.rank, _ -> true);
+    if (interpreter.planning) {
+      recorder.local(interpreter, Operation.EXIT, Communicator.NONE);
     } else if (!pending.isEmpty()) {
-      machine.offered = null;
-      Step step = maker.await(machine, Operation.EXIT, Communicator.NONE, pending);
-      machine.repeat();
+      interpreter.offered = null;
+      Step step = recorder.await(interpreter, Operation.EXIT, Communicator.NONE, pending);
+      interpreter.repeat();
       return step;
     }
     return new Step.Exit(false);

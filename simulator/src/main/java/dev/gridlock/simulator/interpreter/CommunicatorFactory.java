@@ -62,17 +62,17 @@ final class CommunicatorFactory {
   /// The ranks on the `index`th run of `gpus` GPUs.
   private CommunicatorValue local(
       String name, @Nullable CommunicatorValue[] made, int index, int gpus) {
-    CommunicatorValue handle = made[index];
-    if (handle == null) {
-      handle =
+    CommunicatorValue comm = made[index];
+    if (comm == null) {
+      comm =
           create(
               name,
               Communicator.Kind.HOST,
               RankList.sorted(layout.ranksOnGpus((long) index * gpus, gpus)),
               world.number);
-      made[index] = handle;
+      made[index] = comm;
     }
-    return handle;
+    return comm;
   }
 
   /// The members of `group`, talking through `carrier`.

@@ -47,7 +47,7 @@ final class CommunicatorValue {
   }
 
   private int distinct(IntUnaryOperator place) {
-    // Members usually come node by node, so only a change of place needs counting.
+    // Members usually come node by node, so only count where the node or domain changes.
     IntArrayList places = new IntArrayList(2);
     for (int member = 0; member < members().size(); member++) {
       int next = place.applyAsInt(members().get(member));

@@ -45,7 +45,7 @@ record GridValue(Mesh mesh) {
           "only the grid has a method `" + arguments.builtin() + "`",
           arguments.builtin() == Builtin.SIZE ? "a communicator's size needs no brackets" : "");
     }
-    int rank = arguments.machine().rank;
+    int rank = arguments.interpreter().rank;
     if (arguments.builtin() == Builtin.ALONG) {
       Object given = arguments.first();
       int first = rank;

@@ -34,28 +34,28 @@ final class HostResults {
 
   private final Calls calls;
   private final Matching matching;
-  private final CommunicatorFactory handles;
-  private final RankInterpreter[] machines;
+  private final CommunicatorFactory communicatorFactory;
+  private final RankInterpreter[] interpreters;
   private final Int2ObjectOpenHashMap<Request> requests = new Int2ObjectOpenHashMap<>();
 
   private final @Nullable NvshmemTeams teams;
 
   HostResults(
       Recording recording,
-      CommunicatorFactory handles,
-      RankInterpreter[] machines,
+      CommunicatorFactory communicatorFactory,
+      RankInterpreter[] interpreters,
       @Nullable NvshmemTeams teams) {
     this.teams = teams;
     this.calls = recording.calls;
     this.matching = recording.matching;
-    this.handles = handles;
-    this.machines = machines;
+    this.communicatorFactory = communicatorFactory;
+    this.interpreters = interpreters;
   }
 
   /// Checks and returns what a rank brings to a call.
-  static Object offer(Operation operation, CommunicatorValue handle, Arguments arguments) {
+  static Object offer(Operation operation, CommunicatorValue comm, Arguments arguments) {
     if (operation.createsTeams()) {
-      return NvshmemTeams.offer(operation, handle, arguments);
+      return NvshmemTeams.offer(operation, comm, arguments);
     }
     if (operation == Operation.SPLIT) {
       Object color = arguments.first();
@@ -69,7 +69,7 @@ final class HostResults {
       return Constant.NONE;
     }
     if (operation == Operation.ALL_TO_ALL || operation == Operation.REDUCE_SCATTER) {
-      SignatureReader.perMember(value, "value", handle);
+      SignatureReader.perMember(value, "value", comm);
     }
     return Values.frozen(value);
   }
@@ -117,7 +117,7 @@ final class HostResults {
     return switch (signature.operation()) {
       case NCCL_INIT ->
           same(
-              handles.create(
+              communicatorFactory.create(
                   name(members[0], "nccl_init(" + communicator.name() + ")"),
                   Communicator.Kind.DEVICE,
                   communicator.members(),
@@ -188,14 +188,14 @@ final class HostResults {
       }
       int[] ranks = new int[group.size()];
       Arrays.setAll(ranks, i -> parent.members().get(group.getInt(i)));
-      CommunicatorValue handle =
-          handles.create(
+      CommunicatorValue comm =
+          communicatorFactory.create(
               name(members[group.getInt(0)], unnamed),
               parent.kind(),
               RankList.of(ranks),
               parentNumber);
       for (int i = 0; i < ranks.length; i++) {
-        results[group.getInt(i)] = handle;
+        results[group.getInt(i)] = comm;
       }
     }
     return member -> results[member];
@@ -208,7 +208,8 @@ final class HostResults {
   /// The variable that the call's result is assigned to.
   private String name(int call, String fallback) {
     String name =
-        ((Instruction.Invocation) machines[calls.rank(call)].instruction().detail()).resultName();
+        ((Instruction.Invocation) interpreters[calls.rank(call)].instruction().detail())
+            .resultName();
     return name.isEmpty() ? fallback : name;
   }
 
@@ -216,9 +217,9 @@ final class HostResults {
     if (calls.lane(call) == Calls.REQUEST) {
       return requests.get(call).value;
     }
-    RankInterpreter machine = machines[calls.rank(call)];
-    Object offer = requireNonNull(machine.offered);
-    machine.offered = null;
+    RankInterpreter interpreter = interpreters[calls.rank(call)];
+    Object offer = requireNonNull(interpreter.offered);
+    interpreter.offered = null;
     return offer;
   }
 
@@ -226,7 +227,7 @@ final class HostResults {
     if (calls.lane(call) == Calls.REQUEST) {
       requests.remove(call).value = result;
     } else {
-      machines[calls.rank(call)].setResult(result);
+      interpreters[calls.rank(call)].setResult(result);
     }
   }
 }

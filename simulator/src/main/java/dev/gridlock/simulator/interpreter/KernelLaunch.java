@@ -65,7 +65,7 @@ final class KernelLaunch {
     this.threads = threads;
   }
 
-  /// Threads wait behind nothing but their own calls, as requests do.
+  /// Like a request, a thread's call queues on no stream.
   static KernelLaunch of(int rank, int blocks, int threads) {
     return new KernelLaunch(rank, Calls.REQUEST, blocks, threads);
   }

@@ -140,7 +140,7 @@ final class KernelScheduler {
         });
   }
 
-  /// Records what the rank's kernel has not come to as planned, and drops the kernel.
+  /// Records the calls that the rank's kernel has not reached as planned, and drops the kernel.
   void plan(int rank) {
     KernelLaunch kernel = running[rank];
     running[rank] = null;

@@ -77,35 +77,36 @@ final class MemoryBuiltins {
     open = null;
   }
 
-  @Nullable Step invoke(RankInterpreter machine, Arguments arguments) {
+  @Nullable Step invoke(RankInterpreter interpreter, Arguments arguments) {
     Builtin builtin = arguments.builtin();
-    if (machine.group != null) {
+    if (interpreter.group != null) {
       throw new ValueException("`" + builtin + "` cannot stand in a group");
     }
     switch (builtin) {
-      case BUFFER, SEMAPHORE -> machine.setResult(declare(machine, arguments));
-      case KERNEL -> machine.setResult(open(machine, arguments));
+      case BUFFER, SEMAPHORE -> interpreter.setResult(declare(interpreter, arguments));
+      case KERNEL -> interpreter.setResult(open(interpreter, arguments));
       default -> {
-        return access(builtin.operation(), machine, arguments);
+        return access(builtin.operation(), interpreter, arguments);
       }
     }
     return null;
   }
 
   /// As with a symmetric allocation, each rank's nth call at one place gives the same memory.
-  private Symmetric declare(RankInterpreter machine, Arguments arguments) {
+  private Symmetric declare(RankInterpreter interpreter, Arguments arguments) {
     checkOutside(arguments.builtin());
-    int site = machine.site(run.recording.calls.sites());
-    int nth = declarationsOfRank.merge(new Turn(site, machine.rank), 1, Integer::sum);
-    run.budget.spendCall(machine.rank, declared.size());
+    int site = interpreter.site(run.recording.calls.sites());
+    int nth = declarationsOfRank.merge(new Turn(site, interpreter.rank), 1, Integer::sum);
+    run.workLimit.spendCall(interpreter.rank, declared.size());
     return declared.computeIfAbsent(
         new Turn(site, nth),
         _ -> {
           String name = ((Instruction.Invocation) arguments.instruction().detail()).resultName();
           name = name.isEmpty() ? arguments.builtin().toString() : name;
-          CommunicatorValue world = run.handles.world();
+          CommunicatorValue world = run.communicatorFactory.world();
           int number =
-              run.handles.create(name, Communicator.Kind.HOST, world.members(), Communicator.NONE)
+              run.communicatorFactory.create(
+                      name, Communicator.Kind.HOST, world.members(), Communicator.NONE)
                   .number;
           kernels.declare(
               number, arguments.has("start") ? arguments.within("start", 0, MOST_COUNT) : 0);
@@ -114,7 +115,7 @@ final class MemoryBuiltins {
   }
 
   /// Returns what the loop runs over: the blocks or, with `threads`, pairs of block and thread.
-  private List<Object> open(RankInterpreter machine, Arguments arguments) {
+  private List<Object> open(RankInterpreter interpreter, Arguments arguments) {
     checkOutside(Builtin.KERNEL);
     int blocks = arguments.has("blocks") ? arguments.within("blocks", 1, MOST_BLOCKS) : 1;
     boolean pairs = arguments.has("threads");
@@ -124,7 +125,7 @@ final class MemoryBuiltins {
           "a kernel can have at most " + Words.count(MOST_BLOCKS, "thread") + " in all",
           "a few threads of each kind show the same faults as all of them");
     }
-    open = KernelLaunch.of(machine.rank, blocks, threads);
+    open = KernelLaunch.of(interpreter.rank, blocks, threads);
     openTasks = 0;
     return LongStream.range(0, (long) blocks * threads)
         .<Object>mapToObj(n -> pairs ? List.of(n / threads, n % threads) : (Object) n)
@@ -137,29 +138,30 @@ final class MemoryBuiltins {
   }
 
   /// The kernel starts when the rank's first stream has drained, and the host waits for its end.
-  Step launch(RankInterpreter machine) {
+  Step launch(RankInterpreter interpreter) {
     KernelLaunch kernel = requireNonNull(open);
     open = null;
     Step start =
-        run.communication.maker.await(
-            machine,
+        run.communication.recorder.await(
+            interpreter,
             Signature.tagged(
                 Operation.KERNEL, 0, new Access(Strength.NONE, kernel.blocks, kernel.threads)),
             Communicator.NONE,
             run.recording.pending(
-                machine.rank, call -> run.recording.calls.lane(call) == Calls.STREAM));
-    start(machine, kernel);
+                interpreter.rank, call -> run.recording.calls.lane(call) == Calls.STREAM));
+    start(interpreter, kernel);
     return start;
   }
 
-  private void start(RankInterpreter machine, KernelLaunch kernel) {
+  private void start(RankInterpreter interpreter, KernelLaunch kernel) {
     kernels.launch(kernel);
-    if (machine.planning) {
-      kernels.plan(machine.rank);
+    if (interpreter.planning) {
+      kernels.plan(interpreter.rank);
     }
   }
 
-  private @Nullable Step access(Operation operation, RankInterpreter machine, Arguments arguments) {
+  private @Nullable Step access(
+      Operation operation, RankInterpreter interpreter, Arguments arguments) {
     boolean barrier = operation == Operation.BLOCK_BARRIER || operation == Operation.GRID_BARRIER;
     if (barrier && open == null) {
       throw new ValueException(
@@ -173,44 +175,44 @@ final class MemoryBuiltins {
     int peer =
         arguments.has("peer")
             ? arguments.within("peer", 0, run.setup.layout().ranks() - 1)
-            : memory == Communicator.NONE ? Calls.NONE : machine.rank;
+            : memory == Communicator.NONE ? Calls.NONE : interpreter.rank;
     int index = arguments.has("index") ? arguments.within("index", 0, Integer.MAX_VALUE) : 0;
-    KernelLaunch kernel = open == null ? KernelLaunch.outside(machine.rank) : open;
+    KernelLaunch kernel = open == null ? KernelLaunch.outside(interpreter.rank) : open;
     KernelLaunch.Strand strand = kernel.strands.getLast();
     Signature signature =
         Signature.tagged(
             operation,
             index,
             new Access(strength(operation, arguments), strand.block, strand.thread));
-    Fault.Kind fault = run.communication.maker.faultAt(machine, signature);
+    Fault.Kind fault = run.communication.recorder.faultAt(interpreter, signature);
     if (fault != null) {
-      return run.communication.misbehave(fault, machine, operation, arguments);
+      return run.communication.misbehave(fault, interpreter, operation, arguments);
     }
     if (open == null) {
       awaited.clear();
       openTasks = 0;
     }
-    if (machine.planning) {
-      run.budget.spend(1);
+    if (interpreter.planning) {
+      run.workLimit.spend(1);
     } else {
-      run.budget.spendCall(
-          machine.rank, run.recording.calls.size() + kernels.queued() + openTasks++);
+      run.workLimit.spendCall(
+          interpreter.rank, run.recording.calls.size() + kernels.queued() + openTasks++);
     }
     strand.tasks.add(
         new KernelLaunch.Task(
             memory,
             signature,
-            machine.site(run.recording.calls.sites()),
+            interpreter.site(run.recording.calls.sites()),
             peer,
             operation == Operation.WAIT_SIGNAL
-                ? until(SignalLine.of(memory, signature, machine.rank, peer), arguments)
+                ? until(SignalLine.of(memory, signature, interpreter.rank, peer), arguments)
                 : 0,
-            machine.path));
+            interpreter.path));
     if (open != null) {
       return null;
     }
-    start(machine, kernel);
-    return machine.planning ? new Step.Spin() : kernels.step(machine.rank);
+    start(interpreter, kernel);
+    return interpreter.planning ? new Step.Spin() : kernels.step(interpreter.rank);
   }
 
   /// By default, one more than this thread or an earlier kernel has waited for.

@@ -44,7 +44,7 @@ final class NvshmemTeams {
 
   private final Layout layout;
   private final Recording recording;
-  private final CommunicatorFactory handles;
+  private final CommunicatorFactory communicatorFactory;
   private final boolean ampleSlots;
   private final Map<Integer, SlotPool.Team> teams = new HashMap<>();
   private final IntColumn made = new IntColumn();
@@ -54,10 +54,13 @@ final class NvshmemTeams {
   private TeamSlots.@Nullable Shortage shortage;
 
   NvshmemTeams(
-      Layout layout, Recording recording, CommunicatorFactory handles, boolean ampleSlots) {
+      Layout layout,
+      Recording recording,
+      CommunicatorFactory communicatorFactory,
+      boolean ampleSlots) {
     this.layout = layout;
     this.recording = recording;
-    this.handles = handles;
+    this.communicatorFactory = communicatorFactory;
     this.ampleSlots = ampleSlots;
   }
 
@@ -128,7 +131,7 @@ final class NvshmemTeams {
     int capacity = settings.capacity();
     pool = new SlotPool(settings, layout, ampleSlots ? Math.max(ROOM, 2 * capacity) : capacity);
     runShort(call, Use.DUPLICATE, pool.start());
-    return handle(call, name, handles.world().members(), pool.world());
+    return comm(call, name, communicatorFactory.world().members(), pool.world());
   }
 
   /// Members may name different teams in one call, as long as each team's members name it alike.
@@ -160,17 +163,18 @@ final class NvshmemTeams {
       return Constant.NONE;
     }
     members.stream().forEach(rank -> made.add(rank, 1));
-    return handle(call, name, members, team);
+    return comm(call, name, members, team);
   }
 
-  private CommunicatorValue handle(int call, String name, RankList members, SlotPool.Team team) {
-    CommunicatorValue handle =
-        handles.create(name, Communicator.Kind.HOST, members, recording.calls.communicator(call));
-    teams.put(handle.number, team);
-    return handle;
+  private CommunicatorValue comm(int call, String name, RankList members, SlotPool.Team team) {
+    CommunicatorValue comm =
+        communicatorFactory.create(
+            name, Communicator.Kind.HOST, members, recording.calls.communicator(call));
+    teams.put(comm.number, team);
+    return comm;
   }
 
-  /// A collective on a team may want duplicates.
+  /// A collective on a team may need duplicates of it.
   void collective(int call) {
     SlotPool.Team team = teams.get(recording.calls.communicator(call));
     if (team != null && !requireNonNull(pool).duplicateFor(recording.calls.signature(call), team)) {
@@ -185,8 +189,7 @@ final class NvshmemTeams {
     if (ranks.isEmpty()) {
       return;
     }
-    // Of shortages on teams that have nothing to do with each other, that of the lowest rank is
-    // told.
+    // If unrelated teams run out of slots, the shortage of the lowest rank is reported.
     if (shortage == null || ranks.get(0) < refused.nextSetBit(0)) {
       shortage = new TeamSlots.Shortage(call, wanted, made.get(ranks.get(0)), List.of());
     }
@@ -196,9 +199,9 @@ final class NvshmemTeams {
     }
   }
 
-  /// Refuses what NVSHMEM has not, and what only NVSHMEM has.
-  void check(Builtin builtin, CommunicatorValue handle) {
-    SlotPool.Team team = teams.get(handle.number);
+  /// Refuses calls that NVSHMEM lacks on a team, and NVSHMEM-only calls elsewhere.
+  void check(Builtin builtin, CommunicatorValue comm) {
+    SlotPool.Team team = teams.get(comm.number);
     if (team == null && (builtin == Builtin.SPLIT_STRIDED || builtin == Builtin.SPLIT_2D)) {
       throw new ValueException(
           "`" + builtin + "` needs an NVSHMEM team before the dot",
@@ -212,8 +215,8 @@ final class NvshmemTeams {
     }
   }
 
-  void destroy(CommunicatorValue handle, int rank) {
-    SlotPool.Team team = teams.get(handle.number);
+  void destroy(CommunicatorValue comm, int rank) {
+    SlotPool.Team team = teams.get(comm.number);
     if (team != null) {
       requireNonNull(pool).release(team, rank);
     }

@@ -81,7 +81,7 @@ final class RankInterpreter {
       }
       case CHECK_LENGTH -> checkLength(read(instruction, 0), (Integer) instruction.detail());
       case JUMP -> {
-        run.budget.spend(1);
+        run.workLimit.spend(1);
         jump(instruction, true);
       }
       case JUMP_UNLESS -> jump(instruction, !Values.truth(read(instruction, 0)));
@@ -94,16 +94,16 @@ final class RankInterpreter {
       case BUILTIN -> {
         return builtin(instruction);
       }
-      case BEGIN_GROUP -> run.communication.maker.beginGroup(this);
+      case BEGIN_GROUP -> run.communication.recorder.beginGroup(this);
       case LAUNCH_GROUP -> {
-        return run.communication.maker.launchGroup(this);
+        return run.communication.recorder.launchGroup(this);
       }
       case AWAIT_GROUP -> {
-        return run.communication.maker.awaitGroup(this);
+        return run.communication.recorder.awaitGroup(this);
       }
-      case NEXT_THREAD -> requireNonNull(run.signalling).nextThread();
+      case NEXT_THREAD -> requireNonNull(run.memory).nextThread();
       case LAUNCH_KERNEL -> {
-        return requireNonNull(run.signalling).launch(this);
+        return requireNonNull(run.memory).launch(this);
       }
       case EXIT -> {
         return run.communication.exit(this);
@@ -118,7 +118,7 @@ final class RankInterpreter {
     Object result = Arithmetic.apply(operator, read(instruction, 0), right);
     if (operator != Operator.INDEX
         && (operator == Operator.IN ? right : result) instanceof List<?> walked) {
-      run.budget.spend(walked.size());
+      run.workLimit.spend(walked.size());
     }
     write(instruction, result);
   }
@@ -164,7 +164,7 @@ final class RankInterpreter {
   }
 
   private void call(Instruction instruction, Routine routine) {
-    run.budget.spend(1);
+    run.workLimit.spend(1);
     CallStack callee = frame.call(next - 1, routine);
     if (stack.length < callee.end()) {
       stack = Arrays.copyOf(stack, 2 * callee.end());
@@ -185,7 +185,7 @@ final class RankInterpreter {
 
   private @Nullable Step builtin(Instruction instruction) {
     Arguments arguments = new Arguments(this, instruction);
-    Object value = ValueBuiltins.apply(arguments, run.budget);
+    Object value = ValueBuiltins.apply(arguments, run.workLimit);
     if (value == null) {
       return run.communication.invoke(this, arguments);
     }
@@ -196,7 +196,7 @@ final class RankInterpreter {
   Object read(Instruction instruction, int input) {
     Operand operand = instruction.input(input);
     Object value =
-        operand.place() == Operand.Place.LOCAL
+        operand.storage() == Operand.Storage.LOCAL
             ? stack[frame.base + operand.slot()]
             : outer(operand);
     if (value == null) {
@@ -206,14 +206,14 @@ final class RankInterpreter {
   }
 
   private @Nullable Object outer(Operand operand) {
-    Operand.Place place = operand.place();
-    if (place == Operand.Place.GLOBAL) {
+    Operand.Storage storage = operand.storage();
+    if (storage == Operand.Storage.GLOBAL) {
       return stack[operand.slot()];
     }
-    if (place == Operand.Place.CONSTANT) {
+    if (storage == Operand.Storage.CONSTANT) {
       return operand.constant();
     }
-    return place == Operand.Place.PARAMETER
+    return storage == Operand.Storage.PARAMETER
         ? run.parameters.get(operand.slot())
         : predefined(PREDEFINED[operand.slot()]);
   }
@@ -221,7 +221,7 @@ final class RankInterpreter {
   private static ValueException unset(Operand operand) {
     return new ValueException(
         "`" + operand.name() + "` is used before it has a value",
-        operand.place() == Operand.Place.LOCAL
+        operand.storage() == Operand.Storage.LOCAL
             ? "to use the top level's variable, start the function with `global "
                 + operand.name()
                 + "`"
@@ -231,16 +231,16 @@ final class RankInterpreter {
   private Object predefined(Predefined name) {
     return switch (name) {
       case RANK -> (long) rank;
-      case WORLD -> run.handles.world();
-      case NODE -> run.handles.node(rank);
-      case DOMAIN -> run.handles.domain(rank);
-      case GRID -> run.handles.grid();
+      case WORLD -> run.communicatorFactory.world();
+      case NODE -> run.communicatorFactory.node(rank);
+      case DOMAIN -> run.communicatorFactory.domain(rank);
+      case GRID -> run.communicatorFactory.grid();
     };
   }
 
   private void write(Instruction instruction, Object value) {
     Operand output = instruction.output();
-    stack[output.place() == Operand.Place.GLOBAL ? output.slot() : frame.base + output.slot()] =
+    stack[output.storage() == Operand.Storage.GLOBAL ? output.slot() : frame.base + output.slot()] =
         value;
   }
 

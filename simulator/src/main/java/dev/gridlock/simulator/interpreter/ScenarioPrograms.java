@@ -30,15 +30,15 @@ public final class ScenarioPrograms implements RankPrograms {
   final Instruction[] code;
   final List<Object> parameters;
   final Decisions decisions;
-  final CommunicatorFactory handles;
-  final WorkLimit budget = new WorkLimit();
+  final CommunicatorFactory communicatorFactory;
+  final WorkLimit workLimit = new WorkLimit();
   final HostResults results;
   final CommunicationBuiltins communication;
 
   // Each is null unless the scenario has such calls.
   final @Nullable NvshmemTeams teams;
-  final @Nullable MemoryBuiltins signalling;
-  private final RankInterpreter[] machines;
+  final @Nullable MemoryBuiltins memory;
+  private final RankInterpreter[] interpreters;
   private final Supplier<ScenarioPrograms> rerunWithAmpleSlots;
   private @Nullable TeamSlots teamSlots;
 
@@ -56,51 +56,52 @@ public final class ScenarioPrograms implements RankPrograms {
     this.code = program.code().toArray(new Instruction[0]);
     this.parameters = List.copyOf(setup.values().values());
     this.decisions = new Decisions(program.branches());
-    this.handles = new CommunicatorFactory(setup.layout(), recording.communicators);
-    this.machines = new RankInterpreter[setup.layout().ranks()];
+    this.communicatorFactory = new CommunicatorFactory(setup.layout(), recording.communicators);
+    this.interpreters = new RankInterpreter[setup.layout().ranks()];
     this.teams =
         program.usesTeams()
-            ? new NvshmemTeams(setup.layout(), recording, handles, ampleSlots)
+            ? new NvshmemTeams(setup.layout(), recording, communicatorFactory, ampleSlots)
             : null;
-    this.signalling = program.usesMemory() ? new MemoryBuiltins(this) : null;
-    this.results = new HostResults(recording, handles, machines, teams);
+    this.memory = program.usesMemory() ? new MemoryBuiltins(this) : null;
+    this.results = new HostResults(recording, communicatorFactory, interpreters, teams);
     this.communication =
         new CommunicationBuiltins(
-            new CallRecorder(setup.faults(), recording, budget, signalling != null), this);
+            new CallRecorder(setup.faults(), recording, workLimit, memory != null), this);
     CallStack top = new CallStack(program.main(), code);
     int slots = program.usualSlots();
-    for (int rank = 0; rank < machines.length; rank++) {
-      machines[rank] = new RankInterpreter(this, rank, top, slots);
+    for (int rank = 0; rank < interpreters.length; rank++) {
+      interpreters[rank] = new RankInterpreter(this, rank, top, slots);
     }
   }
 
   @Override
   public Step advance(int rank) {
-    RankInterpreter machine = machines[rank];
-    budget.startTurn();
+    RankInterpreter interpreter = interpreters[rank];
+    workLimit.startTurn();
     if (teams != null && teams.mustExit(rank)) {
-      return die(machine, "exited with status 255, because no slot was left to duplicate a team");
+      return die(
+          interpreter, "exited with status 255, because no slot was left to duplicate a team");
     }
-    if (signalling != null) {
-      signalling.abandon();
-      Step step = signalling.kernels.step(rank);
+    if (memory != null) {
+      memory.abandon();
+      Step step = memory.kernels.step(rank);
       if (step != null) {
         return step;
       }
     }
     try {
-      return machine.run();
+      return interpreter.run();
     } catch (ValueException e) {
       // A mistake that has nothing to do with the team shows again in the run with ample slots.
       if (teams != null && teams.wasRefused(rank)) {
-        return die(machine, "went on without the team that it was refused");
+        return die(interpreter, "went on without the team that it was refused");
       }
-      throw machine.mistake(e);
+      throw interpreter.mistake(e);
     }
   }
 
-  private Step die(RankInterpreter machine, String reason) {
-    return recording.die(machine.rank, reason, communication.maker.site(machine));
+  private Step die(RankInterpreter interpreter, String reason) {
+    return recording.die(interpreter.rank, reason, communication.recorder.site(interpreter));
   }
 
   @Override
@@ -110,41 +111,45 @@ public final class ScenarioPrograms implements RankPrograms {
 
   @Override
   public void conclude() {
-    recording.gaps.addAll(communication.maker.unusedFaults());
+    recording.gaps.addAll(communication.recorder.unusedFaults());
     teamSlots =
         teams == null ? null : teams.usage(() -> requireNonNull(rerunWithAmpleSlots.get().teams));
-    int window = Math.clamp(PLAN_IN_ALL / machines.length, 4, PLAN_PER_RANK);
-    for (RankInterpreter machine : machines) {
-      decisions.setPath(machine.rank, machine.path);
+    int window = Math.clamp(PLAN_IN_ALL / interpreters.length, 4, PLAN_PER_RANK);
+    for (RankInterpreter interpreter : interpreters) {
+      decisions.setPath(interpreter.rank, interpreter.path);
       if (setup.keepVariables()) {
-        machine
+        interpreter
             .variables()
             .forEach(
                 (name, value) ->
                     recording.observe(
-                        Observation.Kind.VARIABLE, machine.rank, name, Values.show(value), null));
+                        Observation.Kind.VARIABLE,
+                        interpreter.rank,
+                        name,
+                        Values.show(value),
+                        null));
       }
     }
-    for (RankInterpreter machine : machines) {
-      if (recording.roster.state(machine.rank) == RankState.BLOCKED) {
-        plan(machine, window);
+    for (RankInterpreter interpreter : interpreters) {
+      if (recording.roster.state(interpreter.rank) == RankState.BLOCKED) {
+        plan(interpreter, window);
       }
     }
   }
 
   /// Lets a blocked rank go on alone, until it needs a result that it cannot know.
-  private void plan(RankInterpreter machine, int window) {
+  private void plan(RankInterpreter interpreter, int window) {
     int end = recording.calls.size() + window;
-    machine.startPlanning();
-    budget.startPlan(window);
-    if (signalling != null) {
-      signalling.abandon();
-      signalling.kernels.plan(machine.rank);
+    interpreter.startPlanning();
+    workLimit.startPlan(window);
+    if (memory != null) {
+      memory.abandon();
+      memory.kernels.plan(interpreter.rank);
     }
     try {
       Step step;
       do {
-        step = machine.run();
+        step = interpreter.run();
       } while (recording.calls.size() < end
           && !(step instanceof Step.Exit || step instanceof Step.Stall));
     } catch (ValueException _) {

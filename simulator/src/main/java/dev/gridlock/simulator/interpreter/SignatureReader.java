@@ -23,23 +23,23 @@ final class SignatureReader {
 
   private SignatureReader() {}
 
-  static Signature of(Operation operation, CommunicatorValue handle, Arguments arguments) {
+  static Signature of(Operation operation, CommunicatorValue comm, Arguments arguments) {
     if (operation.createsCommunicator() || operation == Operation.BARRIER) {
       return Signature.of(operation);
     }
-    if (!handle.isHost() && arguments.find("value") != null) {
+    if (!comm.isHost() && arguments.find("value") != null) {
       throw new ValueException(
           "an NCCL call moves data on the GPU, and takes no value",
           "give its size by name, as in count=1024; for a value, use a host communicator");
     }
-    Counts sends = counts(arguments, "counts", handle);
+    Counts sends = counts(arguments, "counts", comm);
     if (sends != null && arguments.find("count") != null) {
       throw new ValueException("give `count` or `counts`, not both");
     }
     long count =
         sends != null
             ? Signature.UNKNOWN
-            : arguments.natural("count", handle.isHost() ? Signature.UNKNOWN : 1);
+            : arguments.natural("count", comm.isHost() ? Signature.UNKNOWN : 1);
     boolean sized = sends != null || count != Signature.UNKNOWN;
     List<String> parameters = arguments.builtin().parameters();
     return new Signature(
@@ -47,14 +47,14 @@ final class SignatureReader {
         count,
         arguments.choice("dtype", TYPES, sized ? DataType.FLOAT32.toString() : ""),
         parameters.contains("op")
-            ? arguments.choice("op", handle.isHost() ? HOST_REDUCTIONS : DEVICE_REDUCTIONS, "sum")
+            ? arguments.choice("op", comm.isHost() ? HOST_REDUCTIONS : DEVICE_REDUCTIONS, "sum")
             : "",
         parameters.contains("root")
-            ? member(handle, arguments.number("root", 0), "root")
+            ? member(comm, arguments.number("root", 0), "root")
             : Signature.UNKNOWN,
-        tag(handle, arguments),
+        tag(comm, arguments),
         sends,
-        counts(arguments, "recv_counts", handle));
+        counts(arguments, "recv_counts", comm));
   }
 
   static Signature allocation(Arguments arguments) {
@@ -80,8 +80,8 @@ final class SignatureReader {
   }
 
   /// Checks a position in the communicator.
-  static int member(CommunicatorValue handle, long position, String what) {
-    int size = handle.members().size();
+  static int member(CommunicatorValue comm, long position, String what) {
+    int size = comm.members().size();
     if (position < 0 || position >= size) {
       throw new ValueException(
           "the "
@@ -89,7 +89,7 @@ final class SignatureReader {
               + " "
               + position
               + " is outside `"
-              + handle.communicator.name()
+              + comm.communicator.name()
               + "`, whose members are 0 to "
               + (size - 1),
           "the " + what + " is a position in the communicator, not a job-wide rank");
@@ -97,9 +97,9 @@ final class SignatureReader {
     return (int) position;
   }
 
-  private static int tag(CommunicatorValue handle, Arguments arguments) {
+  private static int tag(CommunicatorValue comm, Arguments arguments) {
     long tag = arguments.natural("tag", 0);
-    if (tag != 0 && !handle.isHost()) {
+    if (tag != 0 && !comm.isHost()) {
       throw new ValueException("NCCL has no tags: its messages are matched in order");
     }
     if (tag > Integer.MAX_VALUE) {
@@ -108,13 +108,12 @@ final class SignatureReader {
     return (int) tag;
   }
 
-  private static @Nullable Counts counts(
-      Arguments arguments, String name, CommunicatorValue handle) {
+  private static @Nullable Counts counts(Arguments arguments, String name, CommunicatorValue comm) {
     Object given = arguments.find(name);
     if (given == null) {
       return null;
     }
-    List<Object> items = perMember(given, name, handle);
+    List<Object> items = perMember(given, name, comm);
     Counts counts =
         given instanceof SharesList shares
             ? shares.counts()
@@ -128,13 +127,13 @@ final class SignatureReader {
   }
 
   /// A list with one item for each member.
-  static List<Object> perMember(Object value, String name, CommunicatorValue handle) {
-    if (value instanceof List<?> list && list.size() == handle.members().size()) {
+  static List<Object> perMember(Object value, String name, CommunicatorValue comm) {
+    if (value instanceof List<?> list && list.size() == comm.members().size()) {
       return Values.list(value, name);
     }
     throw Values.mustBe(
         "`" + name + "`",
-        "a list with an item for each of the " + handle.members().size() + " members",
+        "a list with an item for each of the " + comm.members().size() + " members",
         value);
   }
 

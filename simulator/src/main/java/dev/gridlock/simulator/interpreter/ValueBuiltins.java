@@ -18,22 +18,22 @@ final class ValueBuiltins {
   private ValueBuiltins() {}
 
   /// Returns null for a built-in that communicates or waits.
-  static @Nullable Object apply(Arguments arguments, WorkLimit budget) {
+  static @Nullable Object apply(Arguments arguments, WorkLimit workLimit) {
     return switch (arguments.builtin()) {
       case ABS ->
           Arithmetic.apply(
               Operator.MULTIPLY, arguments.first(), arguments.number("number", 0) < 0 ? -1L : 1L);
-      case ALL -> items(arguments.first(), budget).stream().allMatch(Values::truth);
-      case ANY -> items(arguments.first(), budget).stream().anyMatch(Values::truth);
+      case ALL -> items(arguments.first(), workLimit).stream().allMatch(Values::truth);
+      case ANY -> items(arguments.first(), workLimit).stream().anyMatch(Values::truth);
       case BOOL -> Values.truth(arguments.first());
-      case ENUMERATE -> enumerate(items(arguments.first(), budget));
+      case ENUMERATE -> enumerate(items(arguments.first(), workLimit));
       case INT -> arguments.number("value", 0);
       case LEN -> (long) Values.list(arguments.first(), "the argument").size();
-      case LIST -> new ArrayList<>(items(arguments.first(), budget));
-      case MAX -> extreme(arguments, budget, Math::max);
-      case MIN -> extreme(arguments, budget, Math::min);
+      case LIST -> new ArrayList<>(items(arguments.first(), workLimit));
+      case MAX -> extreme(arguments, workLimit, Math::max);
+      case MIN -> extreme(arguments, workLimit, Math::min);
       case RANGE -> range(arguments);
-      case REVERSED -> new ArrayList<>(items(arguments.first(), budget).reversed());
+      case REVERSED -> new ArrayList<>(items(arguments.first(), workLimit).reversed());
       case SHARES ->
           new SharesList(
               Counts.shares(
@@ -41,25 +41,25 @@ final class ValueBuiltins {
                   Values.length(Values.atLeast(1, arguments.get("parts"), "`parts`"))));
       case SORTED ->
           new ArrayList<Object>(
-              numbers(items(arguments.first(), budget)).sorted().boxed().toList());
+              numbers(items(arguments.first(), workLimit)).sorted().boxed().toList());
       case STR ->
           arguments.first() instanceof String text
               ? text
               : Values.show(Values.known(arguments.first()));
       case SUM ->
-          items(arguments.first(), budget).stream()
+          items(arguments.first(), workLimit).stream()
               .reduce(0L, (sum, item) -> Arithmetic.apply(Operator.ADD, sum, item));
       case APPEND -> append(Values.changeable(arguments.owner()), arguments.first());
-      case INDEX -> index(items(arguments.owner(), budget), arguments.first());
+      case INDEX -> index(items(arguments.owner(), workLimit), arguments.first());
       case ALONG, NEIGHBOR, SIZE -> GridValue.invoke(arguments);
       default -> null;
     };
   }
 
   /// A list that is about to be walked from end to end.
-  private static List<Object> items(Object value, WorkLimit budget) {
+  private static List<Object> items(Object value, WorkLimit workLimit) {
     List<Object> items = Values.list(value, "this");
-    budget.spend(Values.length(items.size()));
+    workLimit.spend(Values.length(items.size()));
     return items;
   }
 
@@ -71,9 +71,9 @@ final class ValueBuiltins {
     return IntStream.range(0, items.size()).mapToObj(i -> List.of((long) i, items.get(i))).toList();
   }
 
-  private static Object extreme(Arguments arguments, WorkLimit budget, LongBinaryOperator pick) {
+  private static Object extreme(Arguments arguments, WorkLimit workLimit, LongBinaryOperator pick) {
     List<Object> items =
-        arguments.find("b") == null ? items(arguments.first(), budget) : arguments.given();
+        arguments.find("b") == null ? items(arguments.first(), workLimit) : arguments.given();
     if (items.isEmpty()) {
       throw new ValueException("the list is empty");
     }

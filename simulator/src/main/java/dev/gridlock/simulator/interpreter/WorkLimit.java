@@ -5,7 +5,8 @@ import dev.gridlock.simulator.scenario.code.ValueException;
 import dev.gridlock.simulator.trace.IntColumn;
 import java.util.concurrent.CancellationException;
 
-/// Ends endless scenarios. Work is counted in loop rounds, function calls and list items.
+/// Stops a scenario that loops for ever. Work is counted in loop rounds, function calls and list
+/// items.
 public final class WorkLimit {
   private static final long PER_TURN = 20_000_000;
   private static final long IN_ALL = 500_000_000;

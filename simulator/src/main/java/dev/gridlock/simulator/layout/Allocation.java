@@ -22,12 +22,12 @@ public final class Allocation {
   public record Host(String name, int gpus) {}
 
   /// Where each rank of a job sits, and which ranks each node holds.
-  static final class Seats {
+  static final class RankMapping {
     final int[] node;
     final int[] gpu;
     final List<IntList> ranks = new ArrayList<>();
 
-    private Seats(int size) {
+    private RankMapping(int size) {
       node = new int[size];
       gpu = new int[size];
     }
@@ -43,8 +43,8 @@ public final class Allocation {
   }
 
   private final List<Host> hosts;
-  private final Map<Integer, Seats> blocks = new ConcurrentHashMap<>();
-  private final Map<Integer, Seats> rounds = new ConcurrentHashMap<>();
+  private final Map<Integer, RankMapping> blocks = new ConcurrentHashMap<>();
+  private final Map<Integer, RankMapping> rounds = new ConcurrentHashMap<>();
 
   public Allocation(List<Host> hosts) {
     if (hosts.isEmpty() || hosts.stream().anyMatch(host -> host.gpus() < 1)) {
@@ -65,12 +65,12 @@ public final class Allocation {
     return hosts.stream().mapToInt(Host::gpus).max().orElseThrow();
   }
 
-  Seats seats(int ranks, Placement placement) {
+  RankMapping mapping(int ranks, Placement placement) {
     return (placement == Placement.BLOCK ? blocks : rounds)
         .computeIfAbsent(ranks, _ -> deal(ranks, placement));
   }
 
-  private Seats deal(int ranks, Placement placement) {
+  private RankMapping deal(int ranks, Placement placement) {
     if (ranks > gpus()) {
       throw new InputException(
           "the grid has "
@@ -78,13 +78,13 @@ public final class Allocation {
               + ", but the hosts have only "
               + Words.count(gpus(), "GPU"));
     }
-    Seats seats = new Seats(ranks);
+    RankMapping mapping = new RankMapping(ranks);
     Deque<Integer> open =
         IntStream.range(0, hosts.size()).boxed().collect(Collectors.toCollection(ArrayDeque::new));
     for (int rank = 0; rank < ranks; rank++) {
       int host = open.removeFirst();
-      seats.seat(rank, host);
-      if (seats.ranks.get(host).size() < hosts.get(host).gpus()) {
+      mapping.seat(rank, host);
+      if (mapping.ranks.get(host).size() < hosts.get(host).gpus()) {
         if (placement == Placement.BLOCK) {
           open.addFirst(host);
         } else {
@@ -92,7 +92,7 @@ public final class Allocation {
         }
       }
     }
-    return seats;
+    return mapping;
   }
 
   @Override

@@ -16,7 +16,7 @@ public record Layout(
   public Layout {
     if (hosts != null) {
       gpusPerNode = hosts.largest();
-      hosts.seats(mesh.grid().ranks(), placement);
+      hosts.mapping(mesh.grid().ranks(), placement);
     }
     if (gpusPerNode < 1) {
       throw new InputException("a node needs at least 1 GPU, not " + gpusPerNode);
@@ -61,13 +61,13 @@ public record Layout(
 
   public int nodes() {
     return hosts != null
-        ? hosts.seats(ranks(), placement).ranks.size()
+        ? hosts.mapping(ranks(), placement).ranks.size()
         : Math.ceilDiv(ranks(), gpusPerNode);
   }
 
   public int node(int rank) {
     if (hosts != null) {
-      return hosts.seats(ranks(), placement).node[rank];
+      return hosts.mapping(ranks(), placement).node[rank];
     }
     return placement == Placement.BLOCK ? rank / gpusPerNode : rank % nodes();
   }
@@ -79,7 +79,7 @@ public record Layout(
   /// Which of its node's GPUs the rank uses.
   public int gpu(int rank) {
     if (hosts != null) {
-      return hosts.seats(ranks(), placement).gpu[rank];
+      return hosts.mapping(ranks(), placement).gpu[rank];
     }
     return placement == Placement.BLOCK ? rank % gpusPerNode : rank / nodes();
   }
@@ -108,7 +108,7 @@ public record Layout(
   /// Past the last rank for a GPU that is idle or absent.
   private long rankOn(int node, int gpu, int nodes) {
     if (hosts != null) {
-      IntList seated = hosts.seats(ranks(), placement).ranks.get(node);
+      IntList seated = hosts.mapping(ranks(), placement).ranks.get(node);
       return gpu < seated.size() ? seated.getInt(gpu) : Long.MAX_VALUE;
     }
     return placement == Placement.BLOCK

@@ -39,7 +39,7 @@ public enum Disagreement {
     return subject;
   }
 
-  /// The signature's side in this dispute as text, or null if it does not say.
+  /// The disputed argument of this signature as text, or null if it is not known.
   public @Nullable String stance(Signature signature) {
     return switch (this) {
       case OPERATION ->
@@ -55,7 +55,7 @@ public enum Disagreement {
     };
   }
 
-  /// The calls that were really made, by their stance.
+  /// The calls that were really made, grouped by the disputed argument.
   public Map<String, IntArrayList> sides(Calls calls, int[] joined) {
     Map<String, IntArrayList> sides = new LinkedHashMap<>();
     List<Signature> signatures =

@@ -27,7 +27,8 @@ final class Mailboxes {
     this.communicators = communicators;
   }
 
-  /// Takes and returns the call's partner. Without one, it keeps the call and returns none.
+  /// Takes and returns the call's partner. Without one, it queues the call and returns
+  /// [Calls#NONE].
   int pair(int call) {
     boolean sends = calls.operation(call) == Operation.SEND;
     int source = sends ? calls.rank(call) : calls.peer(call);

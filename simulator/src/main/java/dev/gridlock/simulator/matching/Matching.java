@@ -222,7 +222,8 @@ public final class Matching {
                     && calls.state(call) == CallState.COMPLETED);
   }
 
-  /// What the calls that were really made disagree on, or null. A match in dispute never ends.
+  /// What the calls that were really made disagree on, or null. A match whose members disagree
+  /// never completes.
   public @Nullable Disagreement disagreement(int match) {
     return Disagreement.within(this, calls, match);
   }

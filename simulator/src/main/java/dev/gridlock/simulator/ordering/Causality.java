@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class Causality {
   private static final Reach[] SCOPES = Reach.values();
 
-  private final class Strand {
+  private final class ThreadState {
     VectorClock known;
 
     /// By distance: what its latest release fence published, and what an acquire fence would take.
@@ -54,12 +54,12 @@ final class Causality {
     /// The calls whose effects it has yet to take up.
     final IntArrayList due = new IntArrayList(0);
 
-    final List<Gathering> barriers = new ArrayList<>(0);
+    final List<JoinedClocks> barriers = new ArrayList<>(0);
     int last;
     int blockBarriers;
     int gridBarriers;
 
-    Strand(VectorClock known) {
+    ThreadState(VectorClock known) {
       this.known = known;
     }
 
@@ -69,22 +69,22 @@ final class Causality {
   }
 
   /// A rank's own thread, with its running kernel and the calls that it has not waited for.
-  private final class Host {
-    final Strand own = new Strand(EMPTY);
-    final Int2ObjectLinkedOpenHashMap<Strand> kernel = new Int2ObjectLinkedOpenHashMap<>(0);
-    final Long2ObjectOpenHashMap<Gathering> barriers = new Long2ObjectOpenHashMap<>(0);
+  private final class HostThread {
+    final ThreadState own = new ThreadState(EMPTY);
+    final Int2ObjectLinkedOpenHashMap<ThreadState> kernel = new Int2ObjectLinkedOpenHashMap<>(0);
+    final Long2ObjectOpenHashMap<JoinedClocks> barriers = new Long2ObjectOpenHashMap<>(0);
     final IntArrayList queued = new IntArrayList(0);
   }
 
   /// What the members of a barrier or a match bring to it.
-  private final class Gathering {
+  private final class JoinedClocks {
     final boolean acquired;
     private final List<VectorClock> parts = new ArrayList<>(2);
 
     /// Each member's thread and time. What else they know is mostly one and the same clock.
     private final IntArrayList stamps = new IntArrayList(0);
 
-    Gathering(boolean acquired) {
+    JoinedClocks(boolean acquired) {
       this.acquired = acquired;
     }
 
@@ -94,11 +94,11 @@ final class Causality {
       }
     }
 
-    /// Adds the strand's [Strand#stamp].
-    void add(Strand strand) {
-      add(strand.known);
-      stamps.add(threads.of(strand.last));
-      stamps.add(strand.last + 1);
+    /// Adds the strand's [ThreadState#stamp].
+    void add(ThreadState state) {
+      add(state.known);
+      stamps.add(threads.of(state.last));
+      stamps.add(state.last + 1);
     }
 
     VectorClock all() {
@@ -116,17 +116,17 @@ final class Causality {
   private final Calls calls;
   private final Matching matching;
   private final Threads threads;
-  private final SeenSignals observations;
+  private final SeenSignals seenSignals;
   private final IntFunction<Strength> strengths;
 
-  private final Host[] hosts;
-  private final Int2ObjectOpenHashMap<Gathering> matches = new Int2ObjectOpenHashMap<>();
+  private final HostThread[] hosts;
+  private final Int2ObjectOpenHashMap<JoinedClocks> matches = new Int2ObjectOpenHashMap<>();
 
   /// For each signal so far, by distance.
   private final VectorClock[][] carried;
 
   private final Map<SignalLine, VectorClock> carriedSoFar = new HashMap<>();
-  private final Map<SeenSignals.Volley, VectorClock> carriedBefore = new HashMap<>();
+  private final Map<SeenSignals.SignalBatch, VectorClock> carriedBefore = new HashMap<>();
 
   /// `strengths` gives each call's order and scope, which need not be its own.
   Causality(Protocol protocol, IntFunction<Strength> strengths) {
@@ -134,12 +134,12 @@ final class Causality {
     this.calls = trace.calls();
     this.matching = protocol.matching();
     this.threads = protocol.threads();
-    this.observations = protocol.observations();
+    this.seenSignals = protocol.seenSignals();
     this.strengths = strengths;
 
     this.carried = new VectorClock[calls.size()][];
-    this.hosts = new Host[trace.roster().size()];
-    Arrays.setAll(hosts, _ -> new Host());
+    this.hosts = new HostThread[trace.roster().size()];
+    Arrays.setAll(hosts, _ -> new HostThread());
   }
 
   private VectorClock[] nothing() {
@@ -148,33 +148,33 @@ final class Causality {
 
   /// Whether `earlier` is ordered before the call that was last passed to [#advance].
   boolean precedes(int earlier, int latest) {
-    Host host = hosts[calls.rank(latest)];
-    Strand strand = threads.isInKernel(latest) ? host.kernel.get(threads.of(latest)) : host.own;
+    HostThread host = hosts[calls.rank(latest)];
+    ThreadState state = threads.isInKernel(latest) ? host.kernel.get(threads.of(latest)) : host.own;
     return threads.of(earlier) == threads.of(latest)
-        || strand.known.get(threads.of(earlier)) > earlier;
+        || state.known.get(threads.of(earlier)) > earlier;
   }
 
   /// Takes in the next call that was really made.
   void advance(int call) {
-    Host host = hosts[calls.rank(call)];
-    Strand strand = strand(host, call);
+    HostThread host = hosts[calls.rank(call)];
+    ThreadState state = state(host, call);
     // Several waits in a row can stand for one, which ends with the last.
     if (calls.operation(call) != Operation.WAIT) {
-      takeUp(strand);
+      takeUp(state);
     }
-    strand.last = call;
+    state.last = call;
     int tag = calls.signature(call).tag();
     switch (calls.operation(call)) {
-      case SIGNAL -> signal(strand, call);
-      case WAIT_SIGNAL -> strand.due.add(call);
-      case FENCE -> fence(strand, strengths.apply(call));
-      case BLOCK_BARRIER -> meet(host, strand, call, ++strand.blockBarriers);
-      case GRID_BARRIER -> gridBarrier(host, strand, call);
+      case SIGNAL -> signal(state, call);
+      case WAIT_SIGNAL -> state.due.add(call);
+      case FENCE -> fence(state, strengths.apply(call));
+      case BLOCK_BARRIER -> meet(host, state, call, ++state.blockBarriers);
+      case GRID_BARRIER -> gridBarrier(host, state, call);
       case KERNEL -> drain(host, lane -> lane == Calls.STREAM);
       case SYNC -> drain(host, lane -> tag == 0 || lane == tag);
       case WAIT -> {
         if (tag > 0) {
-          strand.due.add(tag - 1);
+          state.due.add(tag - 1);
         }
       }
       default -> communicate(host, call);
@@ -182,21 +182,21 @@ final class Causality {
   }
 
   /// A kernel's threads start with what the host knows, and the host goes on with all that they do.
-  private Strand strand(Host host, int call) {
+  private ThreadState state(HostThread host, int call) {
     if (threads.isInKernel(call)) {
       return host.kernel.computeIfAbsent(
           threads.of(call),
           _ -> {
             takeUp(host.own);
             host.own.known = host.kernel.isEmpty() ? host.own.stamp() : host.own.known;
-            return new Strand(host.own.known);
+            return new ThreadState(host.own.known);
           });
     }
     if (!host.kernel.isEmpty()) {
-      Gathering end = new Gathering(true);
-      for (Strand strand : host.kernel.values()) {
-        takeUp(strand);
-        end.add(strand);
+      JoinedClocks end = new JoinedClocks(true);
+      for (ThreadState state : host.kernel.values()) {
+        takeUp(state);
+        end.add(state);
       }
       host.own.known = end.all();
       host.kernel.clear();
@@ -205,74 +205,74 @@ final class Causality {
     return host.own;
   }
 
-  private void takeUp(Strand strand) {
-    for (Gathering barrier : strand.barriers) {
-      receive(strand, barrier.all(), Reach.GPU, barrier.acquired);
+  private void takeUp(ThreadState state) {
+    for (JoinedClocks barrier : state.barriers) {
+      receive(state, barrier.all(), Reach.GPU, barrier.acquired);
     }
-    strand.barriers.clear();
-    for (int i = 0; i < strand.due.size(); i++) {
-      int call = strand.due.getInt(i);
+    state.barriers.clear();
+    for (int i = 0; i < state.due.size(); i++) {
+      int call = state.due.getInt(i);
       if (calls.operation(call) == Operation.WAIT_SIGNAL) {
-        observe(strand, call);
+        observe(state, call);
       } else if (takes(call) && matches.containsKey(matching.matchOf(call))) {
-        strand.known = strand.known.join(matches.get(matching.matchOf(call)).all());
+        state.known = state.known.join(matches.get(matching.matchOf(call)).all());
       }
     }
-    strand.due.clear();
+    state.due.clear();
   }
 
-  private void receive(Strand strand, VectorClock clock, Reach distance, boolean acquired) {
+  private void receive(ThreadState state, VectorClock clock, Reach distance, boolean acquired) {
     if (acquired) {
-      strand.known = strand.known.join(clock);
+      state.known = state.known.join(clock);
     } else {
-      strand.unacquired[distance.width()] = strand.unacquired[distance.width()].join(clock);
+      state.unacquired[distance.width()] = state.unacquired[distance.width()].join(clock);
     }
   }
 
-  private void signal(Strand strand, int call) {
+  private void signal(ThreadState state, int call) {
     Strength strength = strengths.apply(call);
-    SeenSignals.Volley volley = observations.volley(call);
-    VectorClock[] released = strand.released.computeIfAbsent(volley.line, _ -> nothing());
-    VectorClock now = strength.order().releases() ? strand.stamp() : EMPTY;
+    SeenSignals.SignalBatch batch = seenSignals.batch(call);
+    VectorClock[] released = state.released.computeIfAbsent(batch.line, _ -> nothing());
+    VectorClock now = strength.order().releases() ? state.stamp() : EMPTY;
     VectorClock[] carries = nothing();
     for (int scope = 0; scope <= strength.scope().width(); scope++) {
       if (strength.order().releases()) {
         released[scope] = now;
       }
       carries[scope] =
-          strength.order().releases() ? now : released[scope].join(strand.fenced[scope]);
+          strength.order().releases() ? now : released[scope].join(state.fenced[scope]);
     }
     carried[call] = carries;
-    VectorClock before = carriedSoFar.getOrDefault(volley.line, EMPTY);
-    carriedBefore.putIfAbsent(volley, before);
-    carriedSoFar.put(volley.line, before.join(carries[distance(volley.line).width()]));
+    VectorClock before = carriedSoFar.getOrDefault(batch.line, EMPTY);
+    carriedBefore.putIfAbsent(batch, before);
+    carriedSoFar.put(batch.line, before.join(carries[distance(batch.line).width()]));
   }
 
   private static Reach distance(SignalLine line) {
     return line.from() == line.to() ? Reach.GPU : Reach.SYSTEM;
   }
 
-  private void observe(Strand strand, int wait) {
+  private void observe(ThreadState state, int wait) {
     Strength strength = strengths.apply(wait);
     SignalLine line = SignalLine.of(calls, wait);
-    if (strand.polled.containsKey(line)) {
-      acquire(strand, strand.polled.get(line), strength);
+    if (state.polled.containsKey(line)) {
+      acquire(state, state.polled.get(line), strength);
     }
     BiConsumer<VectorClock, Reach> see =
         (clock, distance) -> {
           if (strength.scope().covers(distance)) {
-            receive(strand, clock, distance, strength.order().acquires());
+            receive(state, clock, distance, strength.order().acquires());
             if (!strength.order().acquires()) {
-              VectorClock[] polled = strand.polled.computeIfAbsent(line, _ -> nothing());
+              VectorClock[] polled = state.polled.computeIfAbsent(line, _ -> nothing());
               polled[distance.width()] = polled[distance.width()].join(clock);
             }
           }
         };
-    SeenSignals.Volley volley = observations.ending(wait);
-    if (volley != null) {
-      see.accept(carriedBefore.getOrDefault(volley, EMPTY), distance(volley.line));
+    SeenSignals.SignalBatch batch = seenSignals.ending(wait);
+    if (batch != null) {
+      see.accept(carriedBefore.getOrDefault(batch, EMPTY), distance(batch.line));
     }
-    observations.forEachSeen(
+    seenSignals.forEachSeen(
         wait,
         signal -> {
           Reach distance = threads.distance(signal, wait);
@@ -280,63 +280,63 @@ final class Causality {
         });
   }
 
-  private void acquire(Strand strand, VectorClock[] seen, Strength strength) {
+  private void acquire(ThreadState state, VectorClock[] seen, Strength strength) {
     for (Reach distance : SCOPES) {
       if (strength.order().acquires() && strength.scope().covers(distance)) {
-        strand.known = strand.known.join(seen[distance.width()]);
+        state.known = state.known.join(seen[distance.width()]);
         seen[distance.width()] = EMPTY;
       }
     }
   }
 
-  private void fence(Strand strand, Strength strength) {
-    acquire(strand, strand.unacquired, strength);
+  private void fence(ThreadState state, Strength strength) {
+    acquire(state, state.unacquired, strength);
     if (strength.order().releases()) {
-      Arrays.fill(strand.fenced, 0, strength.scope().width() + 1, strand.stamp());
+      Arrays.fill(state.fenced, 0, strength.scope().width() + 1, state.stamp());
     }
   }
 
   /// A barrier of the call's block. Grid barriers are numbered downwards.
-  private void meet(Host host, Strand strand, int call, int number) {
-    gather(host, strand, threads.access(call).block(), number, true).add(strand);
+  private void meet(HostThread host, ThreadState state, int call, int number) {
+    gather(host, state, threads.access(call).block(), number, true).add(state);
   }
 
   /// A barrier in each block, around a count at GPU scope that every thread raises and waits for.
-  private void gridBarrier(Host host, Strand strand, int call) {
-    int number = ++strand.gridBarriers;
-    meet(host, strand, call, -number);
+  private void gridBarrier(HostThread host, ThreadState state, int call) {
+    int number = ++state.gridBarriers;
+    meet(host, state, call, -number);
     boolean ordered = strengths.apply(call).order().releases();
 
     // Threads may come to one barrier with different orders, so there is a gathering for each.
     for (boolean acquired : new boolean[] {true, false}) {
-      Gathering gathering =
-          gather(host, acquired == ordered ? strand : null, acquired ? -1 : -2, number, acquired);
+      JoinedClocks joined =
+          gather(host, acquired == ordered ? state : null, acquired ? -1 : -2, number, acquired);
       if (ordered) {
-        gathering.add(strand);
+        joined.add(state);
       } else {
-        gathering.add(strand.fenced[Reach.GPU.width()]);
+        joined.add(state.fenced[Reach.GPU.width()]);
       }
     }
   }
 
-  private Gathering gather(
-      Host host, @Nullable Strand taker, int block, int number, boolean acquired) {
-    Gathering gathering =
+  private JoinedClocks gather(
+      HostThread host, @Nullable ThreadState taker, int block, int number, boolean acquired) {
+    JoinedClocks joined =
         host.barriers.computeIfAbsent(
-            (long) block << 32 | Integer.toUnsignedLong(number), _ -> new Gathering(acquired));
+            (long) block << 32 | Integer.toUnsignedLong(number), _ -> new JoinedClocks(acquired));
     if (taker != null) {
-      taker.barriers.add(gathering);
+      taker.barriers.add(joined);
     }
-    return gathering;
+    return joined;
   }
 
-  private void communicate(Host host, int call) {
+  private void communicate(HostThread host, int call) {
     int match = matching.matchOf(call);
     if (match == Matching.NONE) {
       return;
     }
     if (gives(call)) {
-      matches.computeIfAbsent(match, _ -> new Gathering(true)).add(host.own);
+      matches.computeIfAbsent(match, _ -> new JoinedClocks(true)).add(host.own);
     }
     if (calls.lane(call) == Calls.HOST) {
       host.own.due.add(call);
@@ -345,7 +345,7 @@ final class Causality {
     }
   }
 
-  private void drain(Host host, IntPredicate lanes) {
+  private void drain(HostThread host, IntPredicate lanes) {
     host.queued.removeIf(call -> lanes.test(calls.lane(call)) && host.own.due.add(call));
   }
 

@@ -48,7 +48,7 @@ public record Handshake(
         .forEach(
             wait ->
                 protocol
-                    .observations()
+                    .seenSignals()
                     .forEachSeen(
                         wait,
                         signal ->

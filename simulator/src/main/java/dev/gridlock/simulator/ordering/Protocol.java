@@ -13,7 +13,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /// A trace's threads and signals: all that is the same whatever their orders and scopes.
-record Protocol(Trace trace, Matching matching, Threads threads, SeenSignals observations) {
+record Protocol(Trace trace, Matching matching, Threads threads, SeenSignals seenSignals) {
   private static final Strength RELEASE = new Strength(Semantics.RELEASE, Reach.SYSTEM);
   private static final Strength ACQUIRE = new Strength(Semantics.ACQUIRE, Reach.SYSTEM);
   private static final Strength FULL_FENCE = new Strength(Semantics.ACQ_REL, Reach.SYSTEM);

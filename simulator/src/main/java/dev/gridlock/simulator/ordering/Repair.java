@@ -38,14 +38,14 @@ final class Repair {
   private record Use(int site, Strength written) {}
 
   /// The search for one repair. Many candidates come to the same strengths, which are tried once.
-  private static final class Trials {
+  private static final class Search {
     final IntList pairs;
     final Set<Use> weak;
 
     /// Whether the pairs are ordered if these uses get these strengths.
     final Map<Map<Use, Strength>, Boolean> outcomes = new HashMap<>(Map.of(Map.of(), false));
 
-    Trials(IntList pairs, Set<Use> weak) {
+    Search(IntList pairs, Set<Use> weak) {
       this.pairs = pairs;
       this.weak = weak;
     }
@@ -79,7 +79,7 @@ final class Repair {
   /// weakened. The `pairs` are not ordered as the program stands.
   static Repair of(Protocol protocol, IntList pairs) {
     Map<Use, Strength> weak = weakUses(protocol);
-    Trials trials = new Trials(pairs, weak.keySet());
+    Search trials = new Search(pairs, weak.keySet());
     Repair everything = new Repair(protocol, bySite(weak, protocol.calls()));
     return everything.floors.entrySet().stream()
         .map(site -> new Repair(protocol, Map.ofEntries(site)))
@@ -116,7 +116,7 @@ final class Repair {
     return sorted;
   }
 
-  private Repair weakened(Trials trials) {
+  private Repair weakened(Search trials) {
     Repair repair = new Repair(protocol, new LinkedHashMap<>(floors));
     floors.forEach(
         (site, most) -> {

@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 /// of their signals count that [BackPressure] does not hold back.
 final class SeenSignals {
   /// The signals on one line between two points at which all threads of the sender meet.
-  static final class Volley {
+  static final class SignalBatch {
     final SignalLine line;
     private final int firstCount;
     private final Int2ObjectArrayMap<IntArrayList> byThread = new Int2ObjectArrayMap<>(1);
     private int size;
 
-    private Volley(SignalLine line, int firstCount) {
+    private SignalBatch(SignalLine line, int firstCount) {
       this.line = line;
       this.firstCount = firstCount;
     }
@@ -41,15 +41,15 @@ final class SeenSignals {
 
   private final Calls calls;
   private final Map<SignalLine, IntArrayList> signals = new HashMap<>();
-  private final Volley[] volleys;
+  private final SignalBatch[] batches;
   private final IntColumn endingSignals = new IntColumn();
   private final Int2ObjectOpenHashMap<IntArrayList> certain = new Int2ObjectOpenHashMap<>();
   private final BitSet uncertain = new BitSet();
 
   SeenSignals(Trace trace, Threads threads) {
     calls = trace.calls();
-    volleys = new Volley[calls.size()];
-    Map<Stretch, Volley> stretches = new HashMap<>();
+    batches = new SignalBatch[calls.size()];
+    Map<Stretch, SignalBatch> stretches = new HashMap<>();
     Long2IntOpenHashMap gridBarriers = new Long2IntOpenHashMap();
     for (int call = 0; call < calls.size(); call++) {
       long thread = (long) threads.launch(call) << 32 | threads.of(call);
@@ -58,16 +58,16 @@ final class SeenSignals {
       } else if (calls.operation(call) == Operation.SIGNAL) {
         SignalLine line = SignalLine.of(calls, call);
         int count = calls.sequence(call);
-        Volley volley =
+        SignalBatch batch =
             stretches.computeIfAbsent(
                 new Stretch(
                     line,
                     threads.launch(call),
                     threads.isInKernel(call) ? gridBarriers.get(thread) : -1),
-                _ -> new Volley(line, count));
-        volley.byThread.computeIfAbsent(threads.of(call), _ -> new IntArrayList(1)).add(call);
-        volley.size++;
-        volleys[call] = volley;
+                _ -> new SignalBatch(line, count));
+        batch.byThread.computeIfAbsent(threads.of(call), _ -> new IntArrayList(1)).add(call);
+        batch.size++;
+        batches[call] = batch;
         signals.computeIfAbsent(line, _ -> new IntArrayList(1)).add(call);
       }
     }
@@ -77,8 +77,8 @@ final class SeenSignals {
     for (int call = 0; call < calls.size(); call++) {
       int signal = findEndingSignal(call);
       endingSignals.set(call, signal + 1);
-      if (signal != Calls.NONE && volley(signal).byThread.size() > 1 && spare(signal) > 0) {
-        contested.computeIfAbsent(volley(signal).line, _ -> new TreeSet<>()).add(signal);
+      if (signal != Calls.NONE && batch(signal).byThread.size() > 1 && spare(signal) > 0) {
+        contested.computeIfAbsent(batch(signal).line, _ -> new TreeSet<>()).add(signal);
       }
     }
     contested.forEach(
@@ -110,30 +110,30 @@ final class SeenSignals {
   /// Works out which signals the count of this one is certain to include.
   private void settle(int signal, BackPressure pressure) {
     pressure.playBelow(calls.sequence(signal));
-    Volley volley = volley(signal);
-    int possible = volley.byThread.values().stream().mapToInt(pressure::made).sum();
-    int spare = spare(signal) - (volley.size - possible);
+    SignalBatch batch = batch(signal);
+    int possible = batch.byThread.values().stream().mapToInt(pressure::made).sum();
+    int spare = spare(signal) - (batch.size - possible);
     IntArrayList seen = new IntArrayList();
-    for (IntArrayList sent : volley.byThread.values()) {
+    for (IntArrayList sent : batch.byThread.values()) {
       if (pressure.made(sent) > spare) {
         seen.add(sent.getInt(pressure.made(sent) - spare - 1));
       }
     }
     certain.put(signal, seen);
     if (spare > 0) {
-      uncertain.set(volley.line.to());
+      uncertain.set(batch.line.to());
     }
   }
 
-  Volley volley(int signal) {
-    return volleys[signal];
+  SignalBatch batch(int signal) {
+    return batches[signal];
   }
 
   /// The volley that ends the wait; it has seen all earlier ones. Null if the count started high
   /// enough.
-  @Nullable Volley ending(int wait) {
+  @Nullable SignalBatch ending(int wait) {
     int signal = endingSignals.get(wait) - 1;
-    return signal == Calls.NONE ? null : volley(signal);
+    return signal == Calls.NONE ? null : batch(signal);
   }
 
   /// For each thread of that volley, the last signal that the wait has certainly seen.
@@ -142,7 +142,7 @@ final class SeenSignals {
     if (certain.containsKey(ending)) {
       certain.get(ending).forEach(signal);
     } else if (ending != Calls.NONE) {
-      for (IntArrayList sent : volley(ending).byThread.values()) {
+      for (IntArrayList sent : batch(ending).byThread.values()) {
         signal.accept(sent.getInt(sent.size() - spare(ending) - 1));
       }
     }
@@ -150,7 +150,7 @@ final class SeenSignals {
 
   /// How many signals of its volley come after this one.
   private int spare(int signal) {
-    return volley(signal).firstCount + volley(signal).size - 1 - calls.sequence(signal);
+    return batch(signal).firstCount + batch(signal).size - 1 - calls.sequence(signal);
   }
 
   /// Whether the rank has a wait that takes only some of several threads' signals.

@@ -163,9 +163,9 @@ public final class StaleReads {
   private Finding unordered(Races.Group group, List<MissingBarriers.Insertion> barriers) {
     int writer = calls.rank(group.write);
     int reader = calls.rank(group.read);
-    boolean uncertain = group.readers.stream().anyMatch(protocol.observations()::isUncertain);
+    boolean uncertain = group.readers.stream().anyMatch(protocol.seenSignals()::isUncertain);
     List<String> explanation = new ArrayList<>();
-    boolean signals = writer != reader && protocol.observations().signals(writer, reader);
+    boolean signals = writer != reader && protocol.seenSignals().signals(writer, reader);
     boolean reuses = signals && isWrittenEarlier(group.write);
     if (reuses) {
       explanation.add(

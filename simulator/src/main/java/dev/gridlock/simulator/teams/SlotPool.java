@@ -36,7 +36,7 @@ public final class SlotPool {
   }
 
   /// One PE's slots.
-  private static final class Holder {
+  private static final class PeSlots {
     final BitSet taken = new BitSet();
     final List<Claim> claims = new ArrayList<>();
     int highest;
@@ -48,7 +48,7 @@ public final class SlotPool {
   private final TeamSettings settings;
   private final Layout layout;
   private final int capacity;
-  private final Holder[] holders;
+  private final PeSlots[] slotsOfPes;
   private final Team world;
 
   /// `capacity` may exceed that of the settings, to find out what a job needs.
@@ -56,8 +56,8 @@ public final class SlotPool {
     this.settings = settings;
     this.layout = layout;
     this.capacity = capacity;
-    this.holders = new Holder[layout.ranks()];
-    Arrays.setAll(holders, _ -> new Holder());
+    this.slotsOfPes = new PeSlots[layout.ranks()];
+    Arrays.setAll(slotsOfPes, _ -> new PeSlots());
     this.world = new Team("WORLD", RankList.range(0, layout.ranks()));
     for (int team = 0; team < settings.builtIn(); team++) {
       claim(world.members, "built-in", Use.BUILT_IN);
@@ -153,18 +153,18 @@ public final class SlotPool {
 
   private @Nullable Claim claim(RankList members, String name, Use use) {
     BitSet taken = new BitSet();
-    members.stream().forEach(rank -> taken.or(holders[rank].taken));
+    members.stream().forEach(rank -> taken.or(slotsOfPes[rank].taken));
     Claim claim = new Claim(taken.nextClearBit(0), members, name, use);
     if (claim.slot >= capacity) {
       return null;
     }
     for (int member = 0; member < members.size(); member++) {
-      Holder holder = holders[members.get(member)];
-      holder.taken.set(claim.slot);
-      holder.claims.add(claim);
-      if (claim.slot >= holder.highest) {
-        holder.highest = claim.slot + 1;
-        holder.fullest = null;
+      PeSlots slotsOfPe = slotsOfPes[members.get(member)];
+      slotsOfPe.taken.set(claim.slot);
+      slotsOfPe.claims.add(claim);
+      if (claim.slot >= slotsOfPe.highest) {
+        slotsOfPe.highest = claim.slot + 1;
+        slotsOfPe.fullest = null;
       }
     }
     return claim;
@@ -172,14 +172,14 @@ public final class SlotPool {
 
   /// Frees the team's slot and those of its internal teams. NVSHMEM keeps its duplicates.
   public void release(Team team, int rank) {
-    Holder holder = holders[rank];
-    if (holder.fullest == null) {
-      holder.fullest = List.copyOf(holder.claims);
+    PeSlots slotsOfPe = slotsOfPes[rank];
+    if (slotsOfPe.fullest == null) {
+      slotsOfPe.fullest = List.copyOf(slotsOfPe.claims);
     }
     for (Claim claim : team.claims) {
       if (claim.members.contains(rank)) {
-        holder.taken.clear(claim.slot);
-        holder.claims.remove(holder.claims.lastIndexOf(claim));
+        slotsOfPe.taken.clear(claim.slot);
+        slotsOfPe.claims.remove(slotsOfPe.claims.lastIndexOf(claim));
       }
     }
   }
@@ -204,12 +204,12 @@ public final class SlotPool {
   public TeamSlots usage(boolean fitted, TeamSlots.@Nullable Shortage shortage) {
     Map<List<TeamSlots.Span>, List<Integer>> alike = new LinkedHashMap<>();
     int needed = 0;
-    for (int rank = 0; rank < holders.length; rank++) {
-      Holder holder = holders[rank];
-      needed = Math.max(needed, holder.highest);
+    for (int rank = 0; rank < slotsOfPes.length; rank++) {
+      PeSlots slotsOfPe = slotsOfPes[rank];
+      needed = Math.max(needed, slotsOfPe.highest);
       alike
           .computeIfAbsent(
-              spans(Objects.requireNonNullElse(holder.fullest, holder.claims)),
+              spans(Objects.requireNonNullElse(slotsOfPe.fullest, slotsOfPe.claims)),
               _ -> new ArrayList<>())
           .add(rank);
     }

@@ -6,7 +6,7 @@ import dev.gridlock.views.paint.Painter;
 import dev.gridlock.views.paint.Pen;
 import dev.gridlock.views.paint.Raster;
 import dev.gridlock.views.paint.Spot;
-import dev.gridlock.views.paint.Type;
+import dev.gridlock.views.paint.TextStyle;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -113,7 +113,7 @@ final class CanvasPainter implements Painter {
   }
 
   @Override
-  public void text(String text, double x, double y, Type type, int colour, Align align) {
+  public void text(String text, double x, double y, TextStyle type, int colour, Align align) {
 
     graphics.setFill(colour(colour));
     graphics.setTextAlign(
@@ -130,7 +130,7 @@ final class CanvasPainter implements Painter {
     // Scaled letters would be traced anew in every frame, where those of another size are cached.
     Affine transform = graphics.getTransform();
     Point2D at = transform.transform(x, y);
-    Type sized = new Type(type.face(), Math.floor(4 * scale * type.size()) / 4);
+    TextStyle sized = new TextStyle(type.face(), Math.floor(4 * scale * type.size()) / 4);
     graphics.setTransform(1, 0, 0, 1, 0, 0);
     graphics.setFont(Fonts.of(sized));
     graphics.fillText(text, at.getX(), sized.baseline(at.getY()));

@@ -13,7 +13,7 @@ public interface Painter {
   void line(Pen pen, double... points);
 
   /// One line of text, centred vertically on `y`.
-  void text(String text, double x, double y, Type type, int colour, Align align);
+  void text(String text, double x, double y, TextStyle type, int colour, Align align);
 
   /// The raster must not change afterwards.
   void raster(Raster raster);

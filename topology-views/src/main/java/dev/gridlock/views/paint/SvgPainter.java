@@ -48,7 +48,7 @@ public final class SvgPainter implements Painter {
   }
 
   @Override
-  public void text(String text, double x, double y, Type type, int colour, Align align) {
+  public void text(String text, double x, double y, TextStyle type, int colour, Align align) {
     open("text").set("x", x).set("y", type.baseline(y));
     set("font-size", type.size()).set("fill", Theme.css(colour));
     switch (type.face()) {

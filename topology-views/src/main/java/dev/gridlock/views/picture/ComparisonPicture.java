@@ -15,8 +15,8 @@ import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Sheet;
 import dev.gridlock.views.paint.Spot;
 import dev.gridlock.views.paint.Target;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.replay.Difference;
 import dev.gridlock.views.replay.Mark;
@@ -33,15 +33,16 @@ public final class ComparisonPicture implements Picture {
   /// A trace under the name that the user knows it by.
   public record Side(String name, Playback playback) {}
 
-  private final Subject subject;
+  private final PictureContext context;
   private final Theme theme;
   private final Side before;
   private final Side after;
   private final Difference difference;
 
-  private ComparisonPicture(Subject subject, Side before, Side after, Difference difference) {
-    this.subject = subject;
-    this.theme = subject.theme();
+  private ComparisonPicture(
+      PictureContext context, Side before, Side after, Difference difference) {
+    this.context = context;
+    this.theme = context.theme();
     this.before = before;
     this.after = after;
     this.difference = difference;
@@ -49,12 +50,12 @@ public final class ComparisonPicture implements Picture {
 
   /// `after` is the subject's trace, and `difference` what [Difference#between] the two gave.
   public static Picture of(
-      Subject subject, Side before, Side after, @Nullable Difference difference) {
+      PictureContext context, Side before, Side after, @Nullable Difference difference) {
     if (difference != null) {
-      return new ComparisonPicture(subject, before, after, difference);
+      return new ComparisonPicture(context, before, after, difference);
     }
     int shared = Math.min(before.playback().ranks(), after.playback().ranks());
-    return subject.hint(
+    return context.hint(
         "No difference from " + before.name(),
         (before.playback().ranks() == after.playback().ranks()
                 ? "Every rank makes"
@@ -65,7 +66,7 @@ public final class ComparisonPicture implements Picture {
 
   @Override
   public Sheet sheet() {
-    return Sheet.fixed(new Box(0, 0, subject.width(), subject.height()));
+    return Sheet.fixed(new Box(0, 0, context.width(), context.height()));
   }
 
   @Override
@@ -85,10 +86,11 @@ public final class ComparisonPicture implements Picture {
             + " of "
             + Words.count(Math.min(before.playback().ranks(), after.playback().ranks()), "rank")
             + " differ";
-    double room = subject.width() - 2 * MARGIN;
-    painter.text(Type.TITLE.fit(title, room), MARGIN, 20, Type.TITLE, theme.text, Align.LEFT);
-    if (Type.TITLE.width(title) + Type.SMALL.width(others) + 12 < room) {
-      painter.text(others, MARGIN + room, 20, Type.SMALL, theme.muted, Align.RIGHT);
+    double room = context.width() - 2 * MARGIN;
+    painter.text(
+        TextStyle.TITLE.fit(title, room), MARGIN, 20, TextStyle.TITLE, theme.text, Align.LEFT);
+    if (TextStyle.TITLE.width(title) + TextStyle.SMALL.width(others) + 12 < room) {
+      painter.text(others, MARGIN + room, 20, TextStyle.SMALL, theme.muted, Align.RIGHT);
     }
     double width = (room - MARGIN) / 2;
     paintSide(painter, before, MARGIN, width, false);
@@ -108,14 +110,15 @@ public final class ComparisonPicture implements Picture {
     String grid = mesh == null ? "" : ", " + mesh.grid();
     painter.fill(new Box(x, 38, width, 40).snapped(), 6, theme.surface);
     painter.text(
-        Type.STRONG.fit(side.name() + grid, width - 16),
+        TextStyle.STRONG.fit(side.name() + grid, width - 16),
         x + 8,
         50,
-        Type.STRONG,
+        TextStyle.STRONG,
         theme.text,
         Align.LEFT);
-    painter.text(Type.SMALL.fit(verdict, width - 16), x + 8, 66, Type.SMALL, colour, Align.LEFT);
-    int rows = (int) Math.max(1, (subject.height() - HEAD - 4) / ROW);
+    painter.text(
+        TextStyle.SMALL.fit(verdict, width - 16), x + 8, 66, TextStyle.SMALL, colour, Align.LEFT);
+    int rows = (int) Math.max(1, (context.height() - HEAD - 4) / ROW);
     int first = Math.max(0, difference.position() - (rows - 1) / 2);
     for (int row = 0; row < rows; row++) {
       paintCall(
@@ -140,7 +143,7 @@ public final class ComparisonPicture implements Picture {
         Mark mark = Mark.of(playback.trace().roster().state(rank));
         Glyphs.paint(painter, mark, x - 16, y, 10, theme);
         String text = mark == Mark.BLOCKED ? "gets no further" : mark.toString();
-        painter.text(text, x, y, Type.BODY, theme.muted, Align.LEFT);
+        painter.text(text, x, y, TextStyle.BODY, theme.muted, Align.LEFT);
       }
       return;
     }
@@ -150,8 +153,9 @@ public final class ComparisonPicture implements Picture {
         pending ? theme.danger : position < difference.position() ? theme.muted : theme.text;
     String text =
         Labels.call(playback, call) + members(playback, call) + (pending ? ", never ends" : "");
-    painter.text(Words.number(position + 1L), x - 10, y, Type.SMALL, theme.muted, Align.RIGHT);
-    painter.text(Type.BODY.fit(text, box.right() - x - 6), x, y, Type.BODY, colour, Align.LEFT);
+    painter.text(Words.number(position + 1L), x - 10, y, TextStyle.SMALL, theme.muted, Align.RIGHT);
+    painter.text(
+        TextStyle.BODY.fit(text, box.right() - x - 6), x, y, TextStyle.BODY, colour, Align.LEFT);
     if (live) {
       painter.spot(box, (_, _) -> new Spot(text, new Seek(playback.stepOf(call))));
     }

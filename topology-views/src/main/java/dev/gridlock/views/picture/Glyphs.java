@@ -4,8 +4,8 @@ import dev.gridlock.views.paint.Align;
 import dev.gridlock.views.paint.Box;
 import dev.gridlock.views.paint.Painter;
 import dev.gridlock.views.paint.Pen;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.replay.Mark;
 
 /// The shapes of the marks.
@@ -39,7 +39,7 @@ public final class Glyphs {
         painter.line(pen, -4, -4, 4, 4);
         painter.line(pen, -4, 4, 4, -4);
       }
-      case UNKNOWN -> painter.text("?", 0, 0, Type.STRONG, colour, Align.CENTRE);
+      case UNKNOWN -> painter.text("?", 0, 0, TextStyle.STRONG, colour, Align.CENTRE);
     }
   }
 }

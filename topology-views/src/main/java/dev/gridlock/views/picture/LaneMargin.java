@@ -4,8 +4,8 @@ import dev.gridlock.views.paint.Align;
 import dev.gridlock.views.paint.Box;
 import dev.gridlock.views.paint.Painter;
 import dev.gridlock.views.paint.Raster;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.replay.Mark;
 import java.util.List;
@@ -13,17 +13,17 @@ import java.util.List;
 /// The timeline's left margin: each lane's rank, mark and node, or a ruler where lanes are thin.
 ///
 /// @param laneHeight on the sheet, before any zoom
-record LaneMargin(Subject subject, Viewport viewport, double laneHeight) {
+record LaneMargin(PictureContext context, Viewport viewport, double laneHeight) {
   void paint(Painter painter, List<Lane> lanes) {
-    Theme theme = subject.theme();
+    Theme theme = context.theme();
     Box window = viewport.window();
     Raster stripes =
         new Raster(new Box(window.x() - 7, window.y(), 4, window.height()), theme.background);
     boolean named = laneHeight * viewport.zoomY() >= 12;
     for (Lane lane : lanes) {
       int rank = lane.rank();
-      Mark mark = subject.moment().mark(rank);
-      int hue = lane.bottom() - lane.top() < 3 ? theme.border : subject.hue(rank);
+      Mark mark = context.moment().mark(rank);
+      int hue = lane.bottom() - lane.top() < 3 ? theme.border : context.hue(rank);
       stripes.fill(
           0,
           lane.top(),
@@ -32,9 +32,10 @@ record LaneMargin(Subject subject, Viewport viewport, double laneHeight) {
           !named && mark == Mark.CULPRIT ? theme.danger : hue);
       if (named) {
         double y = (lane.top() + lane.bottom()) / 2.0;
-        boolean selected = subject.selection().ranks().contains(rank);
+        boolean selected = context.selection().ranks().contains(rank);
         int colour = mark == Mark.CULPRIT ? theme.danger : selected ? theme.text : theme.muted;
-        painter.text(Integer.toString(rank), window.x() - 12, y, Type.SMALL, colour, Align.RIGHT);
+        painter.text(
+            Integer.toString(rank), window.x() - 12, y, TextStyle.SMALL, colour, Align.RIGHT);
         Glyphs.paint(painter, mark, 14, y, 9, theme);
       }
     }
@@ -48,7 +49,7 @@ record LaneMargin(Subject subject, Viewport viewport, double laneHeight) {
     Box window = viewport.window();
     int interval = (int) Labels.roundInterval(24 / (laneHeight * viewport.zoomY()));
     int first = Math.ceilDiv((int) (viewport.sheetY(window.y()) / laneHeight), interval) * interval;
-    for (int rank = first; rank < subject.playback().ranks(); rank += interval) {
+    for (int rank = first; rank < context.playback().ranks(); rank += interval) {
       double y = Math.max(window.y() + 6, viewport.y((rank + 0.5) * laneHeight));
       if (y > window.bottom() - 6) {
         break;
@@ -57,8 +58,8 @@ record LaneMargin(Subject subject, Viewport viewport, double laneHeight) {
           Integer.toString(rank),
           window.x() - 12,
           y,
-          Type.SMALL,
-          subject.theme().muted,
+          TextStyle.SMALL,
+          context.theme().muted,
           Align.RIGHT);
     }
   }

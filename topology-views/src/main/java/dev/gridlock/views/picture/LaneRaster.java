@@ -11,10 +11,10 @@ import dev.gridlock.views.paint.Align;
 import dev.gridlock.views.paint.Box;
 import dev.gridlock.views.paint.Painter;
 import dev.gridlock.views.paint.Raster;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
+import dev.gridlock.views.replay.CallSlots;
 import dev.gridlock.views.replay.Clock;
-import dev.gridlock.views.replay.Lanes;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Playback;
 import java.util.ArrayList;
@@ -46,9 +46,9 @@ final class LaneRaster {
     }
   }
 
-  private final Subject subject;
+  private final PictureContext context;
   private final Playback playback;
-  private final Lanes lanes;
+  private final CallSlots lanes;
   private final Theme theme;
   private final TimeAxis axis;
   private final Clock clock;
@@ -63,18 +63,18 @@ final class LaneRaster {
   private final Map<Integer, List<Link>> linksByEnd = new HashMap<>();
   private final Map<Integer, String> waits = new HashMap<>();
 
-  LaneRaster(Subject subject, TimeAxis axis, CallColours colours, Box area) {
-    this.subject = subject;
+  LaneRaster(PictureContext context, TimeAxis axis, CallColours colours, Box area) {
+    this.context = context;
     this.axis = axis;
     this.colours = colours;
-    playback = subject.playback();
+    playback = context.playback();
     lanes = playback.lanes();
-    theme = subject.theme();
+    theme = context.theme();
     clock = axis.clock();
     raster = new Raster(area, theme.background);
     left = (int) area.x();
     right = (int) area.right();
-    int call = subject.selection().call();
+    int call = context.selection().call();
     selectedMatch = call == Calls.NONE ? Matching.NONE : playback.matching().matchOf(call);
     linkColour = theme.tint(theme.text, 0.7);
   }
@@ -149,10 +149,12 @@ final class LaneRaster {
             : "";
     String title = thread + playback.title(call);
     String operation = thread + signature.operation();
-    if (Type.SMALL.width(title) <= room) {
+    if (TextStyle.SMALL.width(title) <= room) {
       return title;
     }
-    return room < Math.min(38, Type.SMALL.width(operation)) ? "" : Type.SMALL.fit(operation, room);
+    return room < Math.min(38, TextStyle.SMALL.width(operation))
+        ? ""
+        : TextStyle.SMALL.fit(operation, room);
   }
 
   /// Draws the lines that join the members of each match, once all lanes have been added.
@@ -165,7 +167,7 @@ final class LaneRaster {
   void paint(Painter painter) {
     painter.raster(raster);
     for (Label label : labels) {
-      painter.text(label.text(), label.x(), label.y(), Type.SMALL, label.colour(), Align.LEFT);
+      painter.text(label.text(), label.x(), label.y(), TextStyle.SMALL, label.colour(), Align.LEFT);
     }
   }
 
@@ -254,8 +256,8 @@ final class LaneRaster {
     if (height >= LABELLED_HEIGHT && from < right) {
       double room = right - Math.max(from, left) - 12;
       String whole = playback.describe(call) + waitsFor(call);
-      String text = Type.SMALL.width(whole) <= room ? whole : playback.describe(call);
-      label(Type.SMALL.fit(text, room), from + 2, top, bottom, theme.text);
+      String text = TextStyle.SMALL.width(whole) <= room ? whole : playback.describe(call);
+      label(TextStyle.SMALL.fit(text, room), from + 2, top, bottom, theme.text);
     }
   }
 
@@ -272,7 +274,7 @@ final class LaneRaster {
   }
 
   private boolean isSelected(int call) {
-    return call == subject.selection().call()
+    return call == context.selection().call()
         || (selectedMatch != Matching.NONE && playback.matching().matchOf(call) == selectedMatch);
   }
 

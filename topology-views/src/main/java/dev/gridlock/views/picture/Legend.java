@@ -3,8 +3,8 @@ package dev.gridlock.views.picture;
 import dev.gridlock.views.paint.Align;
 import dev.gridlock.views.paint.Box;
 import dev.gridlock.views.paint.Painter;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.replay.Mark;
 import java.util.function.Consumer;
 
@@ -18,12 +18,12 @@ public final class Legend {
   private final double right;
   private double x = 12;
 
-  Legend(Painter painter, Subject subject) {
-    this(painter, subject, 0);
+  Legend(Painter painter, PictureContext context) {
+    this(painter, context, 0);
   }
 
-  Legend(Painter painter, Subject subject, double keptClear) {
-    this(painter, subject.theme(), subject.width() - keptClear, subject.height());
+  Legend(Painter painter, PictureContext context, double keptClear) {
+    this(painter, context.theme(), context.width() - keptClear, context.height());
   }
 
   public Legend(Painter painter, Theme theme, double width, double height) {
@@ -42,30 +42,30 @@ public final class Legend {
   }
 
   public Legend note(String text) {
-    String shown = Type.SMALL.fit(text, right - x);
-    painter.text(shown, x, y, Type.SMALL, theme.text, Align.LEFT);
-    x += Type.SMALL.width(shown) + 14;
+    String shown = TextStyle.SMALL.fit(text, right - x);
+    painter.text(shown, x, y, TextStyle.SMALL, theme.text, Align.LEFT);
+    x += TextStyle.SMALL.width(shown) + 14;
     return this;
   }
 
   /// A strip of colours between the labels of its ends.
   public Legend scale(String low, double width, String high, Consumer<Box> strip) {
-    double start = x + Type.SMALL.width(low) + 5;
-    double end = start + width + 5 + Type.SMALL.width(high);
+    double start = x + TextStyle.SMALL.width(low) + 5;
+    double end = start + width + 5 + TextStyle.SMALL.width(high);
     if (end <= right) {
-      painter.text(low, x, y, Type.SMALL, theme.muted, Align.LEFT);
+      painter.text(low, x, y, TextStyle.SMALL, theme.muted, Align.LEFT);
       strip.accept(new Box(start, y - 5, width, 10).snapped());
-      painter.text(high, start + width + 5, y, Type.SMALL, theme.muted, Align.LEFT);
+      painter.text(high, start + width + 5, y, TextStyle.SMALL, theme.muted, Align.LEFT);
       x = end + 14;
     }
     return this;
   }
 
   public Legend key(String label, Consumer<Box> symbol) {
-    double end = x + 17 + Type.SMALL.width(label);
+    double end = x + 17 + TextStyle.SMALL.width(label);
     if (end <= right) {
       symbol.accept(Box.around(x + 6, y, 12, 12).snapped());
-      painter.text(label, x + 17, y, Type.SMALL, theme.muted, Align.LEFT);
+      painter.text(label, x + 17, y, TextStyle.SMALL, theme.muted, Align.LEFT);
       x = end + 12;
     }
     return this;

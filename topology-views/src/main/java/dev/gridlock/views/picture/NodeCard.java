@@ -12,8 +12,8 @@ import dev.gridlock.views.paint.Box;
 import dev.gridlock.views.paint.Painter;
 import dev.gridlock.views.paint.Pen;
 import dev.gridlock.views.paint.Spot;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Moment;
 import dev.gridlock.views.replay.Playback;
@@ -50,7 +50,7 @@ final class NodeCard {
     }
   }
 
-  private final Subject subject;
+  private final PictureContext context;
   private final Theme theme;
   private final Moment moment;
   private final int host;
@@ -58,14 +58,14 @@ final class NodeCard {
   private final Measures measures;
   private final Box card;
 
-  NodeCard(Subject subject, int host, Measures measures, Box card) {
-    this.subject = subject;
+  NodeCard(PictureContext context, int host, Measures measures, Box card) {
+    this.context = context;
     this.host = host;
     this.measures = measures;
     this.card = card;
-    theme = subject.theme();
-    moment = subject.moment();
-    ranks = subject.playback().hosts().ranks(host);
+    theme = context.theme();
+    moment = context.moment();
+    ranks = context.playback().hosts().ranks(host);
   }
 
   /// How many lines the host's communicators take.
@@ -82,24 +82,24 @@ final class NodeCard {
     boolean guilty = moment.marks(ranks).contains(Mark.CULPRIT);
     int edge = guilty ? theme.tint(theme.danger, 0.6) : theme.border;
     painter.panel(card, 8, theme.surface, Pen.solid(edge, 1));
-    String name = subject.playback().hosts().name(host);
+    String name = context.playback().hosts().name(host);
     double y = card.y() + PADDING + measures.cellHeight() / 2;
-    painter.disc(card.x() + PADDING + 6, y, 4.5, subject.hue(ranks.get(0)));
-    String shown = Type.STRONG.fit(name, measures.name() - 20);
-    painter.text(shown, card.x() + PADDING + 16, y, Type.STRONG, theme.text, Align.LEFT);
+    painter.disc(card.x() + PADDING + 6, y, 4.5, context.hue(ranks.get(0)));
+    String shown = TextStyle.STRONG.fit(name, measures.name() - 20);
+    painter.text(shown, card.x() + PADDING + 16, y, TextStyle.STRONG, theme.text, Align.LEFT);
     painter.spot(card, (_, _) -> new Spot(name + "\n" + ranks.named(), Selection.of(ranks)));
     int first = (int) Math.max(0, (window.x() - seatX(0)) / measures.cellWidth());
     for (int seat = first; seat < ranks.size() && seatX(seat - 1) < window.right(); seat++) {
       int rank = ranks.get(seat);
       Box cell = Box.around(seatX(seat), y, measures.cellWidth() - 3, measures.cellHeight());
-      RankCell.paint(painter, subject, rank, cell.snapped(), "");
-      painter.spot(cell, (_, _) -> subject.spot(rank));
+      RankCell.paint(painter, context, rank, cell.snapped(), "");
+      painter.spot(cell, (_, _) -> context.spot(rank));
     }
     y += measures.cellHeight() / 2 + LINE / 2 + 2;
     List<List<Local>> lines = lines();
     if (lines.isEmpty() && measures.status() > 0) {
-      String hint = Type.SMALL.fit("no communicator stays on this node", card.width() - 32);
-      painter.text(hint, card.x() + PADDING + 16, y, Type.SMALL, theme.muted, Align.LEFT);
+      String hint = TextStyle.SMALL.fit("no communicator stays on this node", card.width() - 32);
+      painter.text(hint, card.x() + PADDING + 16, y, TextStyle.SMALL, theme.muted, Align.LEFT);
     }
     for (List<Local> siblings : lines) {
       paintLine(painter, siblings, y, window);
@@ -110,7 +110,7 @@ final class NodeCard {
   /// The communicators by name, those in use first.
   private List<List<Local>> lines() {
     Map<String, List<Local>> byName = new LinkedHashMap<>();
-    for (int number : subject.playback().hosts().communicators(host)) {
+    for (int number : context.playback().hosts().communicators(host)) {
       Local local = local(number);
       List<Local> siblings =
           byName.computeIfAbsent(local.communicator().name(), _ -> new ArrayList<>());
@@ -129,11 +129,11 @@ final class NodeCard {
   }
 
   private Local local(int number) {
-    Communicator communicator = subject.trace().communicators().get(number);
+    Communicator communicator = context.trace().communicators().get(number);
     int call =
         communicator.members().stream()
             .map(moment::call)
-            .filter(in -> in != Calls.NONE && subject.trace().calls().communicator(in) == number)
+            .filter(in -> in != Calls.NONE && context.trace().calls().communicator(in) == number)
             .findFirst()
             .orElse(Calls.NONE);
     return new Local(
@@ -146,9 +146,9 @@ final class NodeCard {
             siblings,
             Comparator.comparingInt((Local local) -> local.absent().size())
                 .thenComparing(Local::isInUse));
-    String name = Type.CODE.fit(main.communicator().name(), measures.name() - 18);
+    String name = TextStyle.CODE.fit(main.communicator().name(), measures.name() - 18);
     int colour = main.isInUse() ? theme.text : theme.muted;
-    painter.text(name, card.x() + PADDING + 16, y, Type.CODE, colour, Align.LEFT);
+    painter.text(name, card.x() + PADDING + 16, y, TextStyle.CODE, colour, Align.LEFT);
     // Siblings whose members alternate would hide each other on one level.
     boolean woven = siblings.size() > 1 && !isContiguous(main.communicator().members());
     for (int at = 0; at < siblings.size(); at++) {
@@ -168,7 +168,7 @@ final class NodeCard {
   private void paintStatus(Painter painter, List<Local> inUse, double y) {
     String operation =
         inUse.stream()
-            .map(local -> subject.trace().calls().operation(local.call()).toString())
+            .map(local -> context.trace().calls().operation(local.call()).toString())
             .distinct()
             .collect(joining(", "));
     RankList absent = RankList.union(inUse.stream().map(Local::absent).toList());
@@ -176,17 +176,24 @@ final class NodeCard {
     double x = seatX(measures.gpus() - 0.5) + 6;
     double room = card.right() - PADDING - x;
     if (missing.isEmpty()) {
-      painter.text(Type.SMALL.fit(operation, room), x, y, Type.SMALL, theme.muted, Align.LEFT);
+      painter.text(
+          TextStyle.SMALL.fit(operation, room), x, y, TextStyle.SMALL, theme.muted, Align.LEFT);
       return;
     }
-    if (Type.SMALL.width(missing) > room) {
+    if (TextStyle.SMALL.width(missing) > room) {
       missing = Words.count(absent.size(), "rank") + " missing";
     }
     if (y < card.y() + measures.height(1)) {
       painter.text(
-          Type.SMALL.fit(operation + ":", room), x, y - 15, Type.SMALL, theme.muted, Align.LEFT);
+          TextStyle.SMALL.fit(operation + ":", room),
+          x,
+          y - 15,
+          TextStyle.SMALL,
+          theme.muted,
+          Align.LEFT);
     }
-    painter.text(Type.SMALL.fit(missing, room), x, y, Type.SMALL, alarm(absent), Align.LEFT);
+    painter.text(
+        TextStyle.SMALL.fit(missing, room), x, y, TextStyle.SMALL, alarm(absent), Align.LEFT);
   }
 
   private void paintSeats(Painter painter, Local local, double y, Box window) {
@@ -195,7 +202,7 @@ final class NodeCard {
     double from = seatX(seats.getMin());
     double to = seatX(seats.getMax());
     Box span = new Box(from - 9, y - 8, to - from + 18, 16).snapped();
-    if (local.number() == subject.selection().communicator()) {
+    if (local.number() == context.selection().communicator()) {
       painter.outline(span, 8, Pen.solid(theme.accent, 1));
     }
     int idle = Theme.mix(theme.surface, theme.muted, 0.55);
@@ -221,9 +228,9 @@ final class NodeCard {
 
   private boolean isIn(int rank, Local local) {
     return local.isInUse()
-        && (subject.trace().calls().operation(local.call()).role() == Operation.Role.COLLECTIVE
+        && (context.trace().calls().operation(local.call()).role() == Operation.Role.COLLECTIVE
             || (moment.call(rank) != Calls.NONE
-                && subject.trace().calls().communicator(moment.call(rank)) == local.number()));
+                && context.trace().calls().communicator(moment.call(rank)) == local.number()));
   }
 
   /// Being late is not alarming until somebody is blamed for it.
@@ -235,7 +242,7 @@ final class NodeCard {
     RankList members = local.communicator().members();
     String tip = local.communicator().name() + ": " + members.named();
     if (local.isInUse()) {
-      tip += "\nin " + subject.playback().describe(local.call());
+      tip += "\nin " + context.playback().describe(local.call());
     }
     if (!local.absent().isEmpty()) {
       tip += "\n" + local.absent().does("is", "are") + " missing";

@@ -8,8 +8,8 @@ import dev.gridlock.views.paint.Pen;
 import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Sheet;
 import dev.gridlock.views.paint.Target;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.replay.Hosts;
 import java.util.Arrays;
@@ -25,7 +25,7 @@ public final class NodesPicture implements Picture {
   /// This many hosts stand for all when the cards are measured.
   private static final int SAMPLE = 64;
 
-  private final Subject subject;
+  private final PictureContext context;
   private final Hosts hosts;
   private final int[] order;
   private final int guilty;
@@ -34,10 +34,10 @@ public final class NodesPicture implements Picture {
   private final Box first;
   private final Sheet sheet;
 
-  private NodesPicture(Subject subject) {
-    this.subject = subject;
-    hosts = subject.playback().hosts();
-    BitSet blamed = subject.playback().hostsAtFault();
+  private NodesPicture(PictureContext context) {
+    this.context = context;
+    hosts = context.playback().hosts();
+    BitSet blamed = context.playback().hostsAtFault();
     guilty = blamed.cardinality();
     int[] all = IntStream.range(0, hosts.count()).filter(host -> hosts.size(host) > 0).toArray();
     int[] sorted =
@@ -45,18 +45,19 @@ public final class NodesPicture implements Picture {
             .toArray();
     int[] sample = Arrays.copyOf(sorted, Math.min(SAMPLE, sorted.length));
     int lines =
-        Arrays.stream(sample).map(host -> NodeCard.lines(subject.playback(), host)).max().orElse(0);
+        Arrays.stream(sample).map(host -> NodeCard.lines(context.playback(), host)).max().orElse(0);
     int gpus = Arrays.stream(all).map(hosts::size).max().orElse(1);
 
     Box window =
-        new Box(0, 0, subject.width(), Math.max(40, subject.height() - Legend.HEIGHT)).snapped();
+        new Box(0, 0, context.width(), Math.max(40, context.height() - Legend.HEIGHT)).snapped();
     double room = window.width() - GAP;
     double name = nameWidth(sample);
     double status = lines == 0 ? 0 : STATUS;
     double widest =
         Math.max(
             40,
-            Type.STRONG.width("0".repeat(Integer.toString(subject.playback().ranks() - 1).length()))
+            TextStyle.STRONG.width(
+                    "0".repeat(Integer.toString(context.playback().ranks() - 1).length()))
                 + 29);
     double fixed = 2 * NodeCard.PADDING + name + GAP;
     columns = (int) Math.clamp(room / (fixed + status + gpus * widest * 0.75), 1, all.length);
@@ -86,22 +87,23 @@ public final class NodesPicture implements Picture {
     order = down <= window.height() + height / 2 ? all : sorted;
   }
 
-  public static Picture of(Subject subject) {
-    return subject.playback().ranks() == 0
-        ? subject.hint("No hosts", "The evidence does not say where the job ran.")
-        : new NodesPicture(subject);
+  public static Picture of(PictureContext context) {
+    return context.playback().ranks() == 0
+        ? context.hint("No hosts", "The evidence does not say where the job ran.")
+        : new NodesPicture(context);
   }
 
   private double nameWidth(int[] sample) {
     double widest = 0;
     for (int host : sample) {
-      widest = Math.max(widest, Type.STRONG.width(hosts.name(host)));
+      widest = Math.max(widest, TextStyle.STRONG.width(hosts.name(host)));
       for (int number : hosts.communicators(host)) {
         widest =
-            Math.max(widest, Type.CODE.width(subject.trace().communicators().get(number).name()));
+            Math.max(
+                widest, TextStyle.CODE.width(context.trace().communicators().get(number).name()));
       }
     }
-    return Math.min(widest, subject.width() / 4) + 24;
+    return Math.min(widest, context.width() / 4) + 24;
   }
 
   @Override
@@ -111,24 +113,24 @@ public final class NodesPicture implements Picture {
 
   @Override
   public @Nullable Box interest() {
-    int rank = subject.selection().rank();
+    int rank = context.selection().rank();
     return rank < 0 ? null : card(indexOf(hosts.of(rank)));
   }
 
   @Override
   public Target neighbour(int dx, int dy) {
-    int rank = Math.max(0, subject.selection().rank());
+    int rank = Math.max(0, context.selection().rank());
     int index = indexOf(hosts.of(rank));
     RankList mates = hosts.ranks(order[index]);
     int seat = mates.indexOf(rank) + dx;
     boolean leaves = seat < 0 || seat >= mates.size();
     int other = index + dy * columns + (leaves ? dx : 0);
     if (other < 0 || other >= order.length) {
-      return subject.moment().select(rank);
+      return context.moment().select(rank);
     }
     RankList ranks = hosts.ranks(order[other]);
     seat = !leaves ? Math.min(seat, ranks.size() - 1) : dx > 0 ? 0 : ranks.size() - 1;
-    return subject.moment().select(ranks.get(seat));
+    return context.moment().select(ranks.get(seat));
   }
 
   @Override
@@ -143,15 +145,15 @@ public final class NodesPicture implements Picture {
             if (card.y() >= window.bottom()) {
               break;
             }
-            new NodeCard(subject, order[index], measures, card).paint(painter, window);
+            new NodeCard(context, order[index], measures, card).paint(painter, window);
           }
         });
     paintLegend(painter);
   }
 
   private void paintLegend(Painter painter) {
-    Theme theme = subject.theme();
-    Legend legend = new Legend(painter, subject);
+    Theme theme = context.theme();
+    Legend legend = new Legend(painter, context);
     if (sheet.height() > sheet.window().height() + first.height() / 2) {
       String all = Words.count(order.length, "node");
       legend.note(

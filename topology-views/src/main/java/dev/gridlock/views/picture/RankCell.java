@@ -4,8 +4,8 @@ import dev.gridlock.views.paint.Align;
 import dev.gridlock.views.paint.Box;
 import dev.gridlock.views.paint.Painter;
 import dev.gridlock.views.paint.Pen;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.replay.Mark;
 
 /// One rank as a tile in its node's colour, with as much detail as its size allows.
@@ -13,42 +13,50 @@ final class RankCell {
   private RankCell() {}
 
   /// The `caption` goes under the rank's number if there is room.
-  static void paint(Painter painter, Subject subject, int rank, Box cell, String caption) {
-    Theme theme = subject.theme();
-    Mark mark = subject.moment().mark(rank);
+  static void paint(Painter painter, PictureContext context, int rank, Box cell, String caption) {
+    Theme theme = context.theme();
+    Mark mark = context.moment().mark(rank);
     double size = Math.min(cell.width(), cell.height());
     double radius = size < 24 ? 0 : Math.min(7, size / 6);
     boolean culprit = mark == Mark.CULPRIT;
-    painter.fill(cell, radius, theme.tint(subject.hue(rank), theme == Theme.DARK ? 0.34 : 0.24));
+    painter.fill(cell, radius, theme.tint(context.hue(rank), theme == Theme.DARK ? 0.34 : 0.24));
     if (culprit) {
       painter.outline(cell, radius, Pen.solid(theme.danger, size < 24 ? 1 : 2.5));
-    } else if (subject.selection().ranks().contains(rank)) {
+    } else if (context.selection().ranks().contains(rank)) {
       painter.outline(cell, radius, Pen.solid(theme.text, size < 24 ? 1 : 1.5));
     }
-    if (culprit && subject.selection().ranks().contains(rank) && size >= 24) {
+    if (culprit && context.selection().ranks().contains(rank) && size >= 24) {
       painter.outline(cell.inset(2.5), radius - 2.5, Pen.solid(theme.text, 1));
     }
     String number = Integer.toString(rank);
-    Type type = size >= 44 ? new Type(Type.Face.STRONG, Math.min(22, size / 3)) : Type.STRONG;
+    TextStyle type =
+        size >= 44
+            ? new TextStyle(TextStyle.Face.STRONG, Math.min(22, size / 3))
+            : TextStyle.STRONG;
     double glyph = Math.clamp(size * 0.28, 10, 17) * (culprit ? 1.15 : 1);
     double together = type.width(number) + 5 + glyph;
     if (size >= 18
-        && type.width("0") * Integer.toString(subject.playback().ranks() - 1).length()
+        && type.width("0") * Integer.toString(context.playback().ranks() - 1).length()
                 + (size < 44 ? 24 : 32)
             <= cell.width()) {
-      boolean captioned = size >= 40 && Type.SMALL.width(caption) + 8 <= cell.width();
+      boolean captioned = size >= 40 && TextStyle.SMALL.width(caption) + 8 <= cell.width();
       double y = cell.centreY() - (captioned && !caption.isEmpty() ? 7 : 0);
       double x = cell.centreX() - together / 2;
       painter.text(number, x, y, type, theme.text, Align.LEFT);
       Glyphs.paint(painter, mark, x + together - glyph / 2, y, glyph, theme);
       if (captioned) {
-        int colour = Theme.mix(theme.text, subject.hue(rank), 0.45);
+        int colour = Theme.mix(theme.text, context.hue(rank), 0.45);
         painter.text(
-            caption, cell.centreX(), y + type.size() / 2 + 9, Type.SMALL, colour, Align.CENTRE);
+            caption,
+            cell.centreX(),
+            y + type.size() / 2 + 9,
+            TextStyle.SMALL,
+            colour,
+            Align.CENTRE);
       }
-    } else if (cell.height() >= 28 && Type.SMALL.width(number) + 4 <= cell.width()) {
+    } else if (cell.height() >= 28 && TextStyle.SMALL.width(number) + 4 <= cell.width()) {
       painter.text(
-          number, cell.centreX(), cell.centreY() - 6, Type.SMALL, theme.text, Align.CENTRE);
+          number, cell.centreX(), cell.centreY() - 6, TextStyle.SMALL, theme.text, Align.CENTRE);
       Glyphs.paint(painter, mark, cell.centreX(), cell.centreY() + 7, 9, theme);
     } else {
       Glyphs.paint(painter, mark, cell.centreX(), cell.centreY(), Math.min(12, size * 0.62), theme);

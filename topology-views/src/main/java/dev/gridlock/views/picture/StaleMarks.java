@@ -6,8 +6,8 @@ import dev.gridlock.views.paint.Align;
 import dev.gridlock.views.paint.Box;
 import dev.gridlock.views.paint.Painter;
 import dev.gridlock.views.paint.Pen;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.replay.Playback;
 import java.util.List;
 import java.util.Optional;
@@ -20,9 +20,9 @@ final class StaleMarks {
   private StaleMarks() {}
 
   /// `place` gives the box that a call takes on the screen.
-  static void paint(Painter painter, Subject subject, IntFunction<Box> place) {
-    Theme theme = subject.theme();
-    List<StaleRead> stale = subject.playback().analysis().device().staleReads();
+  static void paint(Painter painter, PictureContext context, IntFunction<Box> place) {
+    Theme theme = context.theme();
+    List<StaleRead> stale = context.playback().analysis().device().staleReads();
     for (StaleRead pair : stale) {
       Box write = place.apply(pair.write());
       Box read = place.apply(pair.read());
@@ -44,10 +44,11 @@ final class StaleMarks {
           toY);
       painter.outline(write, 2, Pen.solid(theme.danger, 2));
       painter.outline(read, 2, Pen.solid(theme.danger, 2));
-      Box tag = Box.around(write.centreX() + across / 2, level, Type.SMALL.width(LABEL) + 12, 16);
+      Box tag =
+          Box.around(write.centreX() + across / 2, level, TextStyle.SMALL.width(LABEL) + 12, 16);
       if (pair.equals(stale.getFirst()) && Math.abs(across) > tag.width() + read.width()) {
         painter.fill(tag.snapped(), 8, theme.danger);
-        painter.text(LABEL, tag.centreX(), level, Type.SMALL, theme.background, Align.CENTRE);
+        painter.text(LABEL, tag.centreX(), level, TextStyle.SMALL, theme.background, Align.CENTRE);
       }
     }
   }

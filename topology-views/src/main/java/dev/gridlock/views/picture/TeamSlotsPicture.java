@@ -12,8 +12,8 @@ import dev.gridlock.views.paint.Pen;
 import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Sheet;
 import dev.gridlock.views.paint.Spot;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.replay.Selection;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -27,7 +27,7 @@ public final class TeamSlotsPicture implements Picture {
   private static final double GAP = 6;
   private static final double WIDEST_SLOT = 60;
 
-  private final Subject subject;
+  private final PictureContext context;
   private final Theme theme;
   private final TeamSlots slots;
   private final List<String> detail;
@@ -35,17 +35,17 @@ public final class TeamSlotsPicture implements Picture {
   private final double unit;
   private final Sheet sheet;
 
-  private TeamSlotsPicture(Subject subject, TeamSlots slots) {
-    this.subject = subject;
-    this.theme = subject.theme();
+  private TeamSlotsPicture(PictureContext context, TeamSlots slots) {
+    this.context = context;
+    this.theme = context.theme();
     this.slots = slots;
     shown = Math.max(slots.capacity(), slots.needed());
-    detail = Type.SMALL.wrap(detail(), subject.width() - 24);
+    detail = TextStyle.SMALL.wrap(detail(), context.width() - 24);
     double header = 51 + LINE * detail.size();
     double gutter =
         slots.rows().stream()
                 .limit(64)
-                .mapToDouble(row -> Type.SMALL.width(label(row)))
+                .mapToDouble(row -> TextStyle.SMALL.width(label(row)))
                 .max()
                 .orElse(0)
             + 22;
@@ -53,19 +53,19 @@ public final class TeamSlotsPicture implements Picture {
         new Box(
                 gutter,
                 header,
-                Math.max(20, subject.width() - gutter - 14),
-                Math.max(20, subject.height() - header - Legend.HEIGHT))
+                Math.max(20, context.width() - gutter - 14),
+                Math.max(20, context.height() - header - Legend.HEIGHT))
             .snapped();
     unit = window.width() / shown;
     sheet = new Sheet(window, window.width(), ROW * slots.rows().size(), WIDEST_SLOT / unit, 1);
   }
 
-  public static Picture of(Subject subject) {
-    TeamSlots slots = subject.trace().teamSlots();
+  public static Picture of(PictureContext context) {
+    TeamSlots slots = context.trace().teamSlots();
     return slots == null
-        ? subject.hint(
+        ? context.hint(
             "No NVSHMEM teams", "This shows the team slots of a scenario that calls nvshmem_init.")
-        : new TeamSlotsPicture(subject, slots);
+        : new TeamSlotsPicture(context, slots);
   }
 
   @Override
@@ -81,7 +81,7 @@ public final class TeamSlotsPicture implements Picture {
     int first = (int) (viewport.sheetY(window.y()) / ROW);
     int end = Math.min(slots.rows().size(), (int) (viewport.sheetY(window.bottom()) / ROW) + 1);
     painter.clipped(
-        new Box(0, window.y(), subject.width(), window.height()),
+        new Box(0, window.y(), context.width(), window.height()),
         () -> {
           for (int row = first; row < end; row++) {
             paintRow(painter, viewport, slots.rows().get(row), viewport.y(row * ROW));
@@ -92,7 +92,7 @@ public final class TeamSlotsPicture implements Picture {
       double bottom = Math.min(window.bottom(), viewport.y(end * ROW));
       painter.fill(new Box(limit - 1, window.y() - 6, 2, bottom - window.y() + 6), 0, theme.danger);
     }
-    Legend legend = new Legend(painter, subject);
+    Legend legend = new Legend(painter, context);
     slots.rows().stream()
         .flatMap(row -> row.spans().stream())
         .map(TeamSlots.Span::use)
@@ -120,16 +120,17 @@ public final class TeamSlotsPicture implements Picture {
                     + Words.number(slots.capacity())
                     + " available";
 
-    double room = subject.width() - 24;
+    double room = context.width() - 24;
     painter.text(
-        Type.TITLE.fit(title, room),
+        TextStyle.TITLE.fit(title, room),
         12,
         16,
-        Type.TITLE,
+        TextStyle.TITLE,
         fits ? theme.text : theme.danger,
         Align.LEFT);
     for (int line = 0; line < detail.size(); line++) {
-      painter.text(detail.get(line), 12, 34 + line * LINE, Type.SMALL, theme.muted, Align.LEFT);
+      painter.text(
+          detail.get(line), 12, 34 + line * LINE, TextStyle.SMALL, theme.muted, Align.LEFT);
     }
   }
 
@@ -151,11 +152,11 @@ public final class TeamSlotsPicture implements Picture {
     for (int slot = first; slot < shown; slot += interval) {
       double x = Math.rint(viewport.x(slot * unit));
       String label = Words.number(slot);
-      if (x + 4 + Type.SMALL.width(label) > window.right()) {
+      if (x + 4 + TextStyle.SMALL.width(label) > window.right()) {
         break;
       }
       painter.fill(new Box(x, window.y() - 18, 1, 14), 0, theme.border);
-      painter.text(label, x + 4, window.y() - 12, Type.SMALL, theme.muted, Align.LEFT);
+      painter.text(label, x + 4, window.y() - 12, TextStyle.SMALL, theme.muted, Align.LEFT);
     }
   }
 
@@ -163,10 +164,10 @@ public final class TeamSlotsPicture implements Picture {
     Box window = sheet.window();
     double middle = top + (ROW - GAP) / 2;
     painter.text(
-        Type.SMALL.fit(label(row), window.x() - 14),
+        TextStyle.SMALL.fit(label(row), window.x() - 14),
         window.x() - 10,
         middle,
-        Type.SMALL,
+        TextStyle.SMALL,
         theme.text,
         Align.RIGHT);
     painter.fill(box(viewport, 0, slots.capacity(), top), 0, theme.border);
@@ -197,17 +198,17 @@ public final class TeamSlotsPicture implements Picture {
   private void paintSpan(Painter painter, TeamSlots.Span span, Box box, boolean parted) {
     painter.fill(box, 0, colour(span.use()));
     String text = span.team() + " ×" + span.count();
-    if (span.count() == 1 || Type.SMALL.width(text) > box.width() - 6) {
+    if (span.count() == 1 || TextStyle.SMALL.width(text) > box.width() - 6) {
       text = span.team();
     }
     if (box.width() > 5 && parted) {
       painter.fill(new Box(box.x(), box.y(), 1, box.height()), 0, theme.background);
     }
     painter.text(
-        Type.SMALL.fit(text, box.width() - 6),
+        TextStyle.SMALL.fit(text, box.width() - 6),
         box.centreX(),
         box.centreY(),
-        Type.SMALL,
+        TextStyle.SMALL,
         theme.text,
         Align.CENTRE);
   }

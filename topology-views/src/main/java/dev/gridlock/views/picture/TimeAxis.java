@@ -5,8 +5,8 @@ import dev.gridlock.views.paint.Align;
 import dev.gridlock.views.paint.Box;
 import dev.gridlock.views.paint.Painter;
 import dev.gridlock.views.paint.Spot;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.replay.Clock;
 import dev.gridlock.views.replay.Divergence;
@@ -17,7 +17,7 @@ import dev.gridlock.views.replay.Seek;
 final class TimeAxis {
   static final double HEIGHT = 24;
 
-  private final Subject subject;
+  private final PictureContext context;
   private final Clock clock;
   private final boolean timed;
   private final Box window;
@@ -27,8 +27,8 @@ final class TimeAxis {
   private final int most;
 
   /// `unit` is the width of a step or a nanosecond on the sheet.
-  TimeAxis(Subject subject, Clock clock, boolean timed, double unit, Viewport viewport) {
-    this.subject = subject;
+  TimeAxis(PictureContext context, Clock clock, boolean timed, double unit, Viewport viewport) {
+    this.context = context;
     this.clock = clock;
     this.timed = timed;
     this.window = viewport.window();
@@ -61,7 +61,7 @@ final class TimeAxis {
   }
 
   void paintRuler(Painter painter) {
-    Theme theme = subject.theme();
+    Theme theme = context.theme();
     long interval = Labels.roundInterval((timed ? 90 : 46) / unit);
     long last = Math.min(clock.length(), time(window.right()));
     for (long time = Math.ceilDiv(Math.max(0, time(window.x() - 0.5) + 1), interval) * interval;
@@ -70,11 +70,11 @@ final class TimeAxis {
       String label = timed ? Labels.duration(time, interval) : Words.number(time);
       int x = x(time);
       painter.fill(new Box(x, 6, 1, HEIGHT - 9), 0, theme.border);
-      if (x + 4 + Type.SMALL.width(label) < subject.width()) {
-        painter.text(label, x + 4, 12, Type.SMALL, theme.muted, Align.LEFT);
+      if (x + 4 + TextStyle.SMALL.width(label) < context.width()) {
+        painter.text(label, x + 4, 12, TextStyle.SMALL, theme.muted, Align.LEFT);
       }
     }
-    painter.text(timed ? "time" : "step", 10, 12, Type.SMALL, theme.muted, Align.LEFT);
+    painter.text(timed ? "time" : "step", 10, 12, TextStyle.SMALL, theme.muted, Align.LEFT);
     painter.spot(
         new Box(window.x(), 0, window.width(), HEIGHT),
         (x, _) -> new Spot("Go to step " + Words.number(step(x)), new Seek(step(x))));
@@ -82,13 +82,13 @@ final class TimeAxis {
 
   /// Marks the present step and the divergence.
   void paintCursors(Painter painter, double bottom) {
-    Theme theme = subject.theme();
-    Divergence divergence = subject.playback().divergence();
+    Theme theme = context.theme();
+    Divergence divergence = context.playback().divergence();
     if (divergence != null) {
       cursor(painter, position(divergence.step(), 0), bottom, theme.danger);
     }
-    if (!subject.moment().isEnd()) {
-      cursor(painter, position(subject.moment().step(), 0.5), bottom, theme.text);
+    if (!context.moment().isEnd()) {
+      cursor(painter, position(context.moment().step(), 0.5), bottom, theme.text);
     }
   }
 
@@ -100,11 +100,11 @@ final class TimeAxis {
   }
 
   private double position(int step, double within) {
-    return Math.rint(origin + unit * (timed ? subject.playback().timeOf(step) : step + within));
+    return Math.rint(origin + unit * (timed ? context.playback().timeOf(step) : step + within));
   }
 
   private int step(double x) {
-    Playback playback = subject.playback();
+    Playback playback = context.playback();
     long time = time(x);
     if (!timed) {
       return Math.clamp(time, 0, playback.lastStep());

@@ -12,11 +12,11 @@ import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Sheet;
 import dev.gridlock.views.paint.Spot;
 import dev.gridlock.views.paint.Target;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
+import dev.gridlock.views.replay.CallSlots;
 import dev.gridlock.views.replay.Clock;
-import dev.gridlock.views.replay.Lanes;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Playback;
 import dev.gridlock.views.replay.Seek;
@@ -40,37 +40,37 @@ public final class TimelinePicture implements Picture {
   /// The share of the width that is left for calls that never end.
   private static final double TAIL = 0.26;
 
-  private final Subject subject;
+  private final PictureContext context;
   private final Playback playback;
   private final Clock clock;
   private final boolean timed;
   private final double laneHeight;
   private final double unit;
   private final Sheet sheet;
-  private final Memory memory;
+  private final Cache cache;
 
   /// Holds the lanes as they were last drawn, for as long as only the point in time changes.
-  public static final class Memory {
+  public static final class Cache {
     private @Nullable Key key;
     private @Nullable LaneRaster lanes;
   }
 
   private record Key(Clock clock, Selection selection, Theme theme, Viewport viewport) {}
 
-  private TimelinePicture(Subject subject, TimeScale scale, Memory memory) {
-    this.memory = memory;
-    this.subject = subject;
-    playback = subject.playback();
+  private TimelinePicture(PictureContext context, TimeScale scale, Cache cache) {
+    this.cache = cache;
+    this.context = context;
+    playback = context.playback();
     Clock times = playback.times();
     timed = scale == TimeScale.TIME && times != null;
     clock = timed ? requireNonNull(times) : playback.steps();
-    double gutter = Math.rint(Type.SMALL.width(Integer.toString(playback.ranks()) + "0") + 34);
+    double gutter = Math.rint(TextStyle.SMALL.width(Integer.toString(playback.ranks()) + "0") + 34);
     Box window =
         new Box(
                 gutter,
                 TimeAxis.HEIGHT,
-                Math.max(20, subject.width() - gutter - 8),
-                Math.max(20, subject.height() - TimeAxis.HEIGHT - Legend.HEIGHT))
+                Math.max(20, context.width() - gutter - 8),
+                Math.max(20, context.height() - TimeAxis.HEIGHT - Legend.HEIGHT))
             .snapped();
     laneHeight = Math.min(TALLEST_LANE, window.height() / playback.ranks());
     boolean stuck = playback.end().places().stream().anyMatch(place -> place.call() != Calls.NONE);
@@ -85,16 +85,16 @@ public final class TimelinePicture implements Picture {
             laneHeight >= 15 ? 1 : 20 / laneHeight);
   }
 
-  public static Picture of(Subject subject, TimeScale scale) {
-    return of(subject, scale, new Memory());
+  public static Picture of(PictureContext context, TimeScale scale) {
+    return of(context, scale, new Cache());
   }
 
-  public static Picture of(Subject subject, TimeScale scale, Memory memory) {
-    return subject.playback().lanes().size() == 0
-        ? subject.hint(
+  public static Picture of(PictureContext context, TimeScale scale, Cache cache) {
+    return context.playback().lanes().size() == 0
+        ? context.hint(
             "No calls were recorded",
             "A timeline needs Flight Recorder dumps, or a log made with NCCL_DEBUG_SUBSYS=COLL.")
-        : new TimelinePicture(subject, scale, memory);
+        : new TimelinePicture(context, scale, cache);
   }
 
   @Override
@@ -104,9 +104,9 @@ public final class TimelinePicture implements Picture {
 
   @Override
   public Box interest() {
-    int step = subject.moment().step();
+    int step = context.moment().step();
     long time = timed ? playback.timeOf(step) : step;
-    int rank = subject.selection().rank();
+    int rank = context.selection().rank();
     return new Box(
         time * unit,
         rank < 0 ? 0 : rank * laneHeight,
@@ -118,32 +118,30 @@ public final class TimelinePicture implements Picture {
   @Override
   public Target neighbour(int dx, int dy) {
     return dx != 0
-        ? new Seek(subject.moment().step() + dx)
-        : subject
+        ? new Seek(context.moment().step() + dx)
+        : context
             .moment()
-            .select(Math.clamp(subject.selection().rank() + dy, 0, playback.ranks() - 1));
+            .select(Math.clamp(context.selection().rank() + dy, 0, playback.ranks() - 1));
   }
 
   @Override
   public void paint(Painter painter, Viewport viewport) {
     Box window = sheet.window();
-    TimeAxis axis = new TimeAxis(subject, clock, timed, unit, viewport);
-    CallColours colours = new CallColours(subject.trace().calls(), subject.theme());
+    TimeAxis axis = new TimeAxis(context, clock, timed, unit, viewport);
+    CallColours colours = new CallColours(context.trace().calls(), context.theme());
     List<Lane> visible = lanes(viewport);
-    Key key = new Key(clock, subject.selection(), subject.theme(), viewport);
+    Key key = new Key(clock, context.selection(), context.theme(), viewport);
     LaneRaster lanes =
-        memory.lanes != null && key.equals(memory.key)
-            ? memory.lanes
-            : draw(visible, axis, colours);
-    memory.key = key;
-    memory.lanes = lanes;
+        cache.lanes != null && key.equals(cache.key) ? cache.lanes : draw(visible, axis, colours);
+    cache.key = key;
+    cache.lanes = lanes;
     painter.clipped(
-        new Box(0, window.y(), subject.width(), window.height()),
+        new Box(0, window.y(), context.width(), window.height()),
         () -> {
           lanes.paint(painter);
           painter.clipped(
-              window, () -> StaleMarks.paint(painter, subject, call -> box(call, axis, viewport)));
-          new LaneMargin(subject, viewport, laneHeight).paint(painter, visible);
+              window, () -> StaleMarks.paint(painter, context, call -> box(call, axis, viewport)));
+          new LaneMargin(context, viewport, laneHeight).paint(painter, visible);
         });
     axis.paintRuler(painter);
     axis.paintCursors(
@@ -161,7 +159,7 @@ public final class TimelinePicture implements Picture {
     double left = axis.x(clock.start(slot));
     double right = axis.x(Math.min(clock.end(slot), clock.length()));
     double height = laneHeight * viewport.zoomY();
-    double middle = viewport.y((subject.trace().calls().rank(call) + 0.5) * laneHeight) - 1;
+    double middle = viewport.y((context.trace().calls().rank(call) + 0.5) * laneHeight) - 1;
     return Box.around(
             (left + right) / 2,
             Math.max(viewport.y(0) + 4, middle),
@@ -172,7 +170,7 @@ public final class TimelinePicture implements Picture {
 
   private LaneRaster draw(List<Lane> visible, TimeAxis axis, CallColours colours) {
     Box window = sheet.window();
-    LaneRaster lanes = new LaneRaster(subject, axis, colours, window);
+    LaneRaster lanes = new LaneRaster(context, axis, colours, window);
     visible.forEach(lane -> lanes.add(lane.rank(), lane.top(), lane.bottom()));
     lanes.joinLanes();
     List<Lane> middle =
@@ -218,23 +216,23 @@ public final class TimelinePicture implements Picture {
     if (lane == null) {
       return null;
     }
-    Lanes lanes = playback.lanes();
+    CallSlots lanes = playback.lanes();
     int rank = lane.rank();
     long time = axis.time(x);
     int slot = clock.latest(lanes.first(rank), lanes.end(rank), time);
     if (x < sheet.window().x() || slot < lanes.first(rank)) {
-      return subject.spot(rank);
+      return context.spot(rank);
     }
     boolean within = time < clock.end(slot) && clock.end(slot) != Clock.NEVER;
     int call = within || playback.stuckCall(rank) < 0 ? lanes.call(slot) : playback.stuckCall(rank);
     return time < clock.end(lanes.slot(call)) && time >= clock.start(lanes.slot(call))
-        ? new Spot(CallTip.of(playback, call), Selection.ofCall(subject.trace(), call))
-        : subject.spot(rank);
+        ? new Spot(CallTip.of(playback, call), Selection.ofCall(context.trace(), call))
+        : context.spot(rank);
   }
 
   private void paintLegend(Painter painter, CallColours colours) {
-    Theme theme = subject.theme();
-    Legend legend = new Legend(painter, subject, CORNER);
+    Theme theme = context.theme();
+    Legend legend = new Legend(painter, context, CORNER);
     if (playback.divergence() != null) {
       legend.key(
           "first divergence",
@@ -256,7 +254,7 @@ public final class TimelinePicture implements Picture {
       List<Operation> operations =
           playback.end().places().stream()
               .filter(place -> place.mark() == mark && place.call() != Calls.NONE)
-              .map(place -> subject.trace().calls().operation(place.call()))
+              .map(place -> context.trace().calls().operation(place.call()))
               .distinct()
               .toList();
       if (!operations.isEmpty()) {
@@ -267,7 +265,7 @@ public final class TimelinePicture implements Picture {
       }
     }
     Set<CallColours.Family> families = EnumSet.noneOf(CallColours.Family.class);
-    for (Signature signature : subject.trace().calls().signatures().values()) {
+    for (Signature signature : context.trace().calls().signatures().values()) {
       families.add(CallColours.Family.of(signature.operation()));
     }
     families.forEach(family -> legend.swatch(family.colour(theme), family.label));

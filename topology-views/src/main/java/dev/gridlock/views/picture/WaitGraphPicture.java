@@ -13,8 +13,8 @@ import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Sheet;
 import dev.gridlock.views.paint.Spot;
 import dev.gridlock.views.paint.Target;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Moment;
@@ -31,7 +31,7 @@ public final class WaitGraphPicture implements Picture {
   private static final double SMALLEST = 0.66;
   private static final double LARGEST = 1.3;
 
-  private final Subject subject;
+  private final PictureContext context;
   private final Theme theme;
   private final FoldedWaits graph;
   private final WaitLayout layout;
@@ -41,7 +41,7 @@ public final class WaitGraphPicture implements Picture {
   private final double originY;
 
   /// Holds the graph as it was last laid out, for as long as the point in time stays.
-  public static final class Memory {
+  public static final class Cache {
     private @Nullable Moment moment;
     private @Nullable WaitLayout layout;
 
@@ -54,13 +54,13 @@ public final class WaitGraphPicture implements Picture {
     }
   }
 
-  private WaitGraphPicture(Subject subject, WaitLayout layout) {
-    this.subject = subject;
+  private WaitGraphPicture(PictureContext context, WaitLayout layout) {
+    this.context = context;
     this.layout = layout;
-    theme = subject.theme();
+    theme = context.theme();
     graph = layout.graph();
     Box bounds = layout.bounds().inset(-MARGIN);
-    Box window = new Box(0, 0, subject.width(), subject.height()).snapped();
+    Box window = new Box(0, 0, context.width(), context.height()).snapped();
     double fitting = Math.min(window.width() / bounds.width(), window.height() / bounds.height());
     scale = fitting >= 1 && fitting < 1.15 ? 1 : Math.clamp(fitting, SMALLEST, LARGEST);
     double width = Math.max(window.width(), bounds.width() * scale);
@@ -70,27 +70,27 @@ public final class WaitGraphPicture implements Picture {
     sheet = new Sheet(window, width, height, 2 / scale, 2 / scale);
   }
 
-  public static Picture of(Subject subject) {
-    return of(subject, new Memory());
+  public static Picture of(PictureContext context) {
+    return of(context, new Cache());
   }
 
-  public static Picture of(Subject subject, Memory memory) {
-    Moment moment = subject.moment();
+  public static Picture of(PictureContext context, Cache cache) {
+    Moment moment = context.moment();
     if (moment.places().stream().anyMatch(place -> place.state() == RankState.BLOCKED)) {
-      return new WaitGraphPicture(subject, memory.at(moment));
+      return new WaitGraphPicture(context, cache.at(moment));
     }
     if (!moment.isEnd()) {
-      return subject.hint("Nobody is waiting", "At this step every call has all its partners.");
+      return context.hint("Nobody is waiting", "At this step every call has all its partners.");
     }
-    Verdict verdict = subject.playback().report().verdict();
+    Verdict verdict = context.playback().report().verdict();
     if (verdict == Verdict.HEALTHY) {
-      return subject.hint(
+      return context.hint(
           "Nobody is left waiting", "Step back to see who waited for whom on the way.");
     }
-    return verdict == Verdict.FAILURE && subject.trace().origin() instanceof Origin.Scripted
-        ? subject.hint(
+    return verdict == Verdict.FAILURE && context.trace().origin() instanceof Origin.Scripted
+        ? context.hint(
             "Nobody is left waiting", "This job fails without hanging. Problems says why.")
-        : subject.hint("No waits are known", "The evidence shows no rank blocked in a call.");
+        : context.hint("No waits are known", "The evidence shows no rank blocked in a call.");
   }
 
   @Override
@@ -125,9 +125,9 @@ public final class WaitGraphPicture implements Picture {
         viewport.x(originX),
         viewport.y(originY),
         () -> {
-          if (layout.hasRing() && subject.moment().isEnd()) {
+          if (layout.hasRing() && context.moment().isEnd()) {
             String title = graph.isDispute() ? "they disagree" : "deadlock";
-            painter.text(title, 0, 0, Type.TITLE, theme.danger, Align.CENTRE);
+            painter.text(title, 0, 0, TextStyle.TITLE, theme.danger, Align.CENTRE);
           }
           layout.routes().forEach(route -> paintArrow(painter, route));
           layout.routes().forEach(route -> paintLabel(painter, route));
@@ -139,7 +139,7 @@ public final class WaitGraphPicture implements Picture {
 
   private int selected() {
     return IntStream.range(0, graph.vertices().size())
-        .filter(vertex -> graph.vertices().get(vertex).ranks().contains(subject.selection().rank()))
+        .filter(vertex -> graph.vertices().get(vertex).ranks().contains(context.selection().rank()))
         .findFirst()
         .orElse(-1);
   }
@@ -180,10 +180,12 @@ public final class WaitGraphPicture implements Picture {
     FoldedWaits.Edge edge = route.edge();
     double room = box.width() - 15;
     painter.fill(box, 8, theme.background);
-    String call = Type.STRONG.fit(edge.call(), room);
-    painter.text(call, box.centreX(), box.centreY() - 7, Type.STRONG, theme.text, Align.CENTRE);
-    String detail = Type.SMALL.fit(edge.detail(), room);
-    painter.text(detail, box.centreX(), box.centreY() + 7, Type.SMALL, theme.muted, Align.CENTRE);
+    String call = TextStyle.STRONG.fit(edge.call(), room);
+    painter.text(
+        call, box.centreX(), box.centreY() - 7, TextStyle.STRONG, theme.text, Align.CENTRE);
+    String detail = TextStyle.SMALL.fit(edge.detail(), room);
+    painter.text(
+        detail, box.centreX(), box.centreY() + 7, TextStyle.SMALL, theme.muted, Align.CENTRE);
     RankPosition from = graph.vertices().get(edge.from());
     RankPosition to = graph.vertices().get(edge.to());
     String tip =
@@ -211,15 +213,15 @@ public final class WaitGraphPicture implements Picture {
     Glyphs.paint(painter, mark, box.x() + 19, box.centreY(), 16, theme);
     double x = box.x() + 36;
     double room = box.width() - 41;
-    Type type = new Type(Type.Face.STRONG, 13);
+    TextStyle type = new TextStyle(TextStyle.Face.STRONG, 13);
     String ranks = Words.capitalised(Labels.named(place.ranks(), 10));
     painter.text(type.fit(ranks, room), x, box.centreY() - 9, type, theme.text, Align.LEFT);
     int colour = mark == Mark.CULPRIT ? theme.danger : theme.muted;
     painter.text(
-        Type.SMALL.fit(caption(vertex), room),
+        TextStyle.SMALL.fit(caption(vertex), room),
         x,
         box.centreY() + 10,
-        Type.SMALL,
+        TextStyle.SMALL,
         colour,
         Align.LEFT);
     String where = place.site() == null ? "" : "\nat " + Labels.where(place.site());
@@ -240,16 +242,16 @@ public final class WaitGraphPicture implements Picture {
     boolean inCall = place.call() != Calls.NONE && !waits;
     String doing =
         inCall
-            ? subject.trace().calls().operation(place.call()).toString()
+            ? context.trace().calls().operation(place.call()).toString()
             : Words.label(place.state());
     String lead = place.mark() != Mark.CULPRIT ? doing : waits ? "at fault" : "at fault, " + doing;
     int line = place.site() == null ? 0 : place.site().location().line();
     String whole = lead + ", line " + line;
-    return line == 0 || Type.SMALL.width(whole) > WaitLayout.WIDTH - 41 ? lead : whole;
+    return line == 0 || TextStyle.SMALL.width(whole) > WaitLayout.WIDTH - 41 ? lead : whole;
   }
 
   private Selection selection(RankPosition place) {
-    Selection first = subject.moment().select(place.ranks().get(0));
+    Selection first = context.moment().select(place.ranks().get(0));
     return new Selection(place.ranks(), first.communicator(), first.call());
   }
 }

@@ -3,7 +3,7 @@ package dev.gridlock.views.picture;
 import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.views.paint.Box;
-import dev.gridlock.views.paint.Type;
+import dev.gridlock.views.paint.TextStyle;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -159,7 +159,9 @@ final class WaitLayout {
   }
 
   private static double labelWidth(FoldedWaits.Edge edge) {
-    return Math.min(150, Math.max(Type.STRONG.width(edge.call()), Type.SMALL.width(edge.detail())))
+    return Math.min(
+            150,
+            Math.max(TextStyle.STRONG.width(edge.call()), TextStyle.SMALL.width(edge.detail())))
         + 16;
   }
 

@@ -14,7 +14,7 @@ final class Arrivals {
   private final int[] ranks;
   private final int[] steps;
 
-  Arrivals(Calls calls, Matching matching, Lanes lanes, Clock clock) {
+  Arrivals(Calls calls, Matching matching, CallSlots lanes, Clock clock) {
     matches = new int[lanes.size()];
     for (int slot = 0; slot < matches.length; slot++) {
       matches[slot] = matching.matchOf(lanes.call(slot));

@@ -21,7 +21,7 @@ public final class Breakpoints {
       return steps;
     }
     Calls calls = playback.trace().calls();
-    Lanes lanes = playback.lanes();
+    CallSlots lanes = playback.lanes();
     List<CallSite> sites = calls.sites().values();
     List<List<CallSite>> marked =
         sites.stream()

@@ -14,7 +14,7 @@ final class CallKeys {
   private final int[] bySlot;
 
   @SuppressWarnings("EnumOrdinal") // Only ever held in memory.
-  CallKeys(Trace trace, Lanes lanes) {
+  CallKeys(Trace trace, CallSlots lanes) {
     InternTable<String> names = new InternTable<>();
     int[] nameOf =
         trace.communicators().stream().map(Communicator::name).mapToInt(names::intern).toArray();

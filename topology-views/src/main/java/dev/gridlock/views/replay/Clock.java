@@ -28,7 +28,7 @@ public final class Clock {
 
   /// The trace's own times in nanoseconds, or null if it has none. A call without a time takes its
   /// predecessor's.
-  static @Nullable Clock recorded(Trace trace, Lanes lanes) {
+  static @Nullable Clock recorded(Trace trace, CallSlots lanes) {
     Calls calls = trace.calls();
     long origin = NEVER;
     for (int call = 0; call < calls.size(); call++) {

@@ -61,7 +61,7 @@ public record Divergence(int step, int call, int otherCall) {
 
   /// Starts after the last call that the two completed together, and goes on while they act alike.
   private static Divergence between(Playback playback, int stuck, int culprit) {
-    Lanes lanes = playback.lanes();
+    CallSlots lanes = playback.lanes();
     Calls calls = playback.trace().calls();
     int last = lanes.slot(stuck);
     int mine = lanes.first(calls.rank(stuck));

@@ -29,7 +29,7 @@ public final class Moment {
   private final Playback playback;
   private final int step;
 
-  /// By rank: the slot of the call that it is in, or [Lanes#NONE].
+  /// By rank: the slot of the call that it is in, or [CallSlots#NONE].
   private final int[] slots;
 
   /// The ranks whose call lasts beyond this step.
@@ -44,16 +44,16 @@ public final class Moment {
     slots = new int[playback.ranks()];
     marks = new Mark[playback.ranks()];
     boolean blamed = showsBlame();
-    Lanes lanes = playback.lanes();
+    CallSlots lanes = playback.lanes();
     int position = 0;
     for (int rank = 0; rank < slots.length; rank++) {
-      // Neighbours have mostly come equally far.
+      // Neighbouring ranks are mostly equally far, so the previous one's position is a good guess.
       int first = lanes.first(rank);
       int latest = playback.steps().latest(first, lanes.end(rank), step, first + position);
       position = latest - first;
       slots[rank] = latest;
     }
-    // Apart from the search, whose reads from all over memory can then overlap.
+    // A separate loop, so that the search's cache misses can overlap.
     for (int rank = 0; rank < slots.length; rank++) {
       locate(rank, slots[rank]);
       marks[rank] = findMark(rank, blamed);
@@ -76,7 +76,7 @@ public final class Moment {
     return step == playback.lastStep();
   }
 
-  /// Nobody is at fault before the ranks have parted ways.
+  /// No rank is a culprit before the divergence.
   public boolean showsBlame() {
     Divergence divergence = playback.divergence();
     return isEnd() || (divergence != null && step >= divergence.step());
@@ -84,7 +84,7 @@ public final class Moment {
 
   /// The call that the rank is in, or [Calls#NONE].
   public int call(int rank) {
-    return slots[rank] == Lanes.NONE ? Calls.NONE : playback.lanes().call(slots[rank]);
+    return slots[rank] == CallSlots.NONE ? Calls.NONE : playback.lanes().call(slots[rank]);
   }
 
   public Mark mark(int rank) {
@@ -102,7 +102,7 @@ public final class Moment {
 
   public RankState state(int rank) {
     RankState last = trace().roster().state(rank);
-    if (isEnd() || slots[rank] == Lanes.NONE) {
+    if (isEnd() || slots[rank] == CallSlots.NONE) {
       return !isEnd() && last == RankState.BLOCKED ? RankState.RUNNING : last;
     }
     return heldUp.get(rank) ? RankState.BLOCKED : RankState.RUNNING;
@@ -145,9 +145,9 @@ public final class Moment {
     }
     List<Wait> waits = new ArrayList<>();
     BitSet seen = new BitSet();
-    Arrivals attendance = playback.attendance();
+    Arrivals arrivals = playback.arrivals();
     for (int rank = heldUp.nextSetBit(0); rank >= 0; rank = heldUp.nextSetBit(rank + 1)) {
-      int match = attendance.match(slots[rank]);
+      int match = arrivals.match(slots[rank]);
       if (match != Matching.NONE && !seen.get(match)) {
         seen.set(match);
         RankList absent = absentFrom(match, slots[rank]);
@@ -157,7 +157,7 @@ public final class Moment {
                   waits.size(),
                   match,
                   call(rank),
-                  attendance.joined(match, step),
+                  arrivals.joined(match, step),
                   absent,
                   RankList.EMPTY));
         }
@@ -181,7 +181,7 @@ public final class Moment {
   private RankList absentFrom(int match, int slot) {
     if (playback.steps().end(slot) != Clock.NEVER) {
       // Partners whose record of it is lost did come, at a step that is not known.
-      return playback.attendance().coming(match, step);
+      return playback.arrivals().coming(match, step);
     }
     Matching matching = playback.matching();
     int peer = trace().calls().peer(playback.lanes().call(slot));
@@ -189,7 +189,7 @@ public final class Moment {
         matching.isCollective(match)
             ? matching.communicator(match).members()
             : peer >= 0 ? RankList.of(peer) : RankList.EMPTY;
-    return partners.without(playback.attendance().joined(match, step));
+    return partners.without(playback.arrivals().joined(match, step));
   }
 
   /// Every rank is in exactly one place. They come in the order of their first ranks.
@@ -200,11 +200,11 @@ public final class Moment {
       IntList latest = new IntArrayList();
       long previous = 0;
       for (int rank = 0; rank < slots.length; rank++) {
-        long likeness = likeness(rank) * MARKS + marks[rank].ordinal();
-        if (rank == 0 || likeness != previous) {
-          latest = alike.computeIfAbsent(likeness, _ -> new IntArrayList());
+        long callKey = callKey(rank) * MARKS + marks[rank].ordinal();
+        if (rank == 0 || callKey != previous) {
+          latest = alike.computeIfAbsent(callKey, _ -> new IntArrayList());
         }
-        previous = likeness;
+        previous = callKey;
         latest.add(rank);
       }
       places =
@@ -222,9 +222,9 @@ public final class Moment {
 
   /// Ranks in no call are told apart by their state and, at the end, by their group in the report.
   @SuppressWarnings("EnumOrdinal") // Only ever held in memory.
-  private long likeness(int rank) {
-    if (slots[rank] != Lanes.NONE) {
-      return playback.likenesses().of(slots[rank]);
+  private long callKey(int rank) {
+    if (slots[rank] != CallSlots.NONE) {
+      return playback.callKeys().of(slots[rank]);
     }
     long group = isEnd() ? playback.groupNumber(rank) : 0;
     return -1 - (group * STATES + state(rank).ordinal());
@@ -235,11 +235,11 @@ public final class Moment {
     int stuck = playback.stuckSlot(rank);
     long end = latest < playback.lanes().first(rank) ? 0 : playback.steps().end(latest);
     if (isEnd()
-        || (stuck != Lanes.NONE && stuck <= latest && (end <= step || end == Clock.NEVER))) {
+        || (stuck != CallSlots.NONE && stuck <= latest && (end <= step || end == Clock.NEVER))) {
       slots[rank] = stuck;
-      end = stuck == Lanes.NONE ? 0 : playback.steps().end(stuck);
+      end = stuck == CallSlots.NONE ? 0 : playback.steps().end(stuck);
     } else {
-      slots[rank] = end > step ? latest : Lanes.NONE;
+      slots[rank] = end > step ? latest : CallSlots.NONE;
     }
     if (end > step + 1L) {
       heldUp.set(rank);

@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 public final class Playback {
   private final Analysis analysis;
   private final Report report;
-  private final Lanes lanes;
+  private final CallSlots lanes;
   private final Clock steps;
   private final @Nullable Clock times;
   private final long[] timeOfStep;
   private final Hosts hosts;
-  private final Arrivals attendance;
-  private final CallKeys likenesses;
+  private final Arrivals arrivals;
+  private final CallKeys callKeys;
   private final BitSet memory;
   private final BitSet culprits = new BitSet();
   private final BitSet victims = new BitSet();
@@ -38,15 +38,15 @@ public final class Playback {
     this.analysis = analysis;
     this.report = report;
     Trace trace = analysis.trace();
-    lanes = new Lanes(trace);
+    lanes = new CallSlots(trace);
     steps =
         trace.hasAccesses()
             ? ThreadStepper.clock(trace, analysis.matching(), lanes)
             : Stepper.clock(trace, analysis.matching(), lanes);
     times = Clock.recorded(trace, lanes);
     timeOfStep = times == null ? new long[0] : timeOfEachStep(times);
-    attendance = new Arrivals(trace.calls(), analysis.matching(), lanes, steps);
-    likenesses = new CallKeys(trace, lanes);
+    arrivals = new Arrivals(trace.calls(), analysis.matching(), lanes, steps);
+    callKeys = new CallKeys(trace, lanes);
     memory = memoryOf(trace);
     hosts = new Hosts(trace, memory);
     report.culprits().stream().forEach(culprits::set);
@@ -59,7 +59,7 @@ public final class Playback {
     stuckSlots =
         IntStream.range(0, ranks())
             .map(this::findStuckCall)
-            .map(call -> call == Calls.NONE ? Lanes.NONE : lanes.slot(call))
+            .map(call -> call == Calls.NONE ? CallSlots.NONE : lanes.slot(call))
             .toArray();
     divergence = Divergence.in(this);
     end = new Moment(this, lastStep());
@@ -89,7 +89,7 @@ public final class Playback {
     return hosts;
   }
 
-  public Lanes lanes() {
+  public CallSlots lanes() {
     return lanes;
   }
 
@@ -125,7 +125,7 @@ public final class Playback {
     return end;
   }
 
-  /// Where the ranks of the first finding parted ways, or null if there is no such point.
+  /// Where the ranks of the first finding diverged, or null if there is no such point.
   public @Nullable Divergence divergence() {
     return divergence;
   }
@@ -151,7 +151,7 @@ public final class Playback {
 
   /// The call that a blocked rank never leaves, or [Calls#NONE].
   public int stuckCall(int rank) {
-    return stuckSlots[rank] == Lanes.NONE ? Calls.NONE : lanes.call(stuckSlots[rank]);
+    return stuckSlots[rank] == CallSlots.NONE ? Calls.NONE : lanes.call(stuckSlots[rank]);
   }
 
   /// Whether this "communicator" is only how the trace names a buffer or a semaphore.
@@ -168,12 +168,12 @@ public final class Playback {
     return stuckSlots[rank];
   }
 
-  Arrivals attendance() {
-    return attendance;
+  Arrivals arrivals() {
+    return arrivals;
   }
 
-  CallKeys likenesses() {
-    return likenesses;
+  CallKeys callKeys() {
+    return callKeys;
   }
 
   int groupNumber(int rank) {

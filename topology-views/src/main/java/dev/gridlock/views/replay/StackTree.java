@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/// The stacks of all ranks merged from the outermost frame in, so that it shows where they part.
+/// The stacks of all ranks merged from the outermost frame in, so that it shows where they diverge.
 ///
 /// @param frame null at the root
 /// @param children the smallest group first: it is the likeliest to be the odd one out

@@ -15,7 +15,7 @@ import java.util.BitSet;
 final class Stepper {
   private final Calls calls;
   private final Matching matching;
-  private final Lanes lanes;
+  private final CallSlots lanes;
   private final long[] starts;
   private final long[] ends;
 
@@ -33,7 +33,7 @@ final class Stepper {
   private final IntArrayFIFOQueue waiting = new IntArrayFIFOQueue();
   private final BitSet parked = new BitSet();
 
-  private Stepper(Trace trace, Matching matching, Lanes lanes) {
+  private Stepper(Trace trace, Matching matching, CallSlots lanes) {
     this.calls = trace.calls();
     this.matching = matching;
     this.lanes = lanes;
@@ -61,7 +61,7 @@ final class Stepper {
     }
   }
 
-  static Clock clock(Trace trace, Matching matching, Lanes lanes) {
+  static Clock clock(Trace trace, Matching matching, CallSlots lanes) {
     return new Stepper(trace, matching, lanes).run();
   }
 

@@ -18,13 +18,13 @@ import java.util.stream.Stream;
 final class ThreadStepper {
   private final Calls calls;
   private final Matching matching;
-  private final Lanes lanes;
+  private final CallSlots lanes;
   private final long[] starts;
 
   /// By match: the step of the latest call so far that others wait for.
   private final long[] latest;
 
-  private ThreadStepper(Trace trace, Matching matching, Lanes lanes) {
+  private ThreadStepper(Trace trace, Matching matching, CallSlots lanes) {
     this.calls = trace.calls();
     this.matching = matching;
     this.lanes = lanes;
@@ -32,7 +32,7 @@ final class ThreadStepper {
     latest = new long[matching.matches()];
   }
 
-  static Clock clock(Trace trace, Matching matching, Lanes lanes) {
+  static Clock clock(Trace trace, Matching matching, CallSlots lanes) {
     return new ThreadStepper(trace, matching, lanes).run(trace.roster().size());
   }
 

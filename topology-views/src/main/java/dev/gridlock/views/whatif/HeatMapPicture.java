@@ -13,8 +13,8 @@ import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Sheet;
 import dev.gridlock.views.paint.Spot;
 import dev.gridlock.views.paint.Target;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.picture.Glyphs;
 import dev.gridlock.views.picture.Legend;
@@ -30,7 +30,7 @@ public final class HeatMapPicture implements Picture {
   private static final double HEADS = 32;
   private static final double LINE = 16;
 
-  private final Frame frame;
+  private final PictureStyle style;
   private final Theme theme;
   private final SweepGrid sweepGrid;
   private final List<SweepGrid.Row> rows;
@@ -39,7 +39,7 @@ public final class HeatMapPicture implements Picture {
   private final @Nullable Cursor open;
   private final @Nullable Cursor cursor;
   private final Set<Layout> winners = new HashSet<>();
-  private final @Nullable Ramp ramp;
+  private final @Nullable ColourScale colourScale;
   private final boolean hangs;
   private final List<String> caveat;
   private final int adviceLines;
@@ -48,11 +48,12 @@ public final class HeatMapPicture implements Picture {
   private final double cellHeight;
 
   /// `shown` is the layout that the other views show. Without a `cursor`, the keyboard is on that.
-  public HeatMapPicture(Frame frame, SweepGrid sweepGrid, Layout shown, @Nullable Cursor cursor) {
-    this.frame = frame;
+  public HeatMapPicture(
+      PictureStyle style, SweepGrid sweepGrid, Layout shown, @Nullable Cursor cursor) {
+    this.style = style;
     this.sweepGrid = sweepGrid;
     this.cursor = cursor;
-    theme = frame.theme();
+    theme = style.theme();
     rows = sweepGrid.rows();
     columns = sweepGrid.columns();
     home = sweepGrid.home(shown);
@@ -69,10 +70,10 @@ public final class HeatMapPicture implements Picture {
         winners.add(timed.getFirst().layout());
       }
     }
-    ramp =
+    colourScale =
         times.getCount() == 0
             ? null
-            : new Ramp(
+            : new ColourScale(
                 times.getMin(),
                 times.getMax(),
                 theme.tint(theme.hue(1), 0.22),
@@ -81,18 +82,19 @@ public final class HeatMapPicture implements Picture {
         columns.stream()
             .flatMap(column -> sweepGrid.ranking(column).stream())
             .anyMatch(outcome -> LayoutRating.of(outcome) == LayoutRating.HANGS);
-    caveat = frame.caveat(sweepGrid.model());
-    adviceLines = frame.width() < 760 && frame.height() >= 260 ? 3 : 2;
-    double names = rows.stream().mapToDouble(row -> Type.BODY.width(row.name())).max().orElse(0);
-    double left = Math.rint(Frame.MARGIN + Math.min(names + 10, frame.width() * 0.4));
+    caveat = style.caveat(sweepGrid.model());
+    adviceLines = style.width() < 760 && style.height() >= 260 ? 3 : 2;
+    double names =
+        rows.stream().mapToDouble(row -> TextStyle.BODY.width(row.name())).max().orElse(0);
+    double left = Math.rint(PictureStyle.MARGIN + Math.min(names + 10, style.width() * 0.4));
     double top = 12 + adviceLines * LINE + HEADS;
-    double foot = Legend.HEIGHT + caveat.size() * Frame.LINE + 4;
+    double foot = Legend.HEIGHT + caveat.size() * PictureStyle.LINE + 4;
     window =
         new Box(
             left,
             top,
-            Math.max(40, frame.width() - left - Frame.MARGIN),
-            Math.max(20, frame.height() - top - foot));
+            Math.max(40, style.width() - left - PictureStyle.MARGIN),
+            Math.max(20, style.height() - top - foot));
     cellWidth = Math.floor(Math.clamp(window.width() / columns.size(), 70, 320));
     cellHeight = Math.floor(Math.clamp(window.height() / rows.size(), 17, 64));
   }
@@ -122,7 +124,12 @@ public final class HeatMapPicture implements Picture {
     List<String> advice = advice();
     for (int line = 0; line < advice.size(); line++) {
       painter.text(
-          advice.get(line), Frame.MARGIN, 16 + line * LINE, Type.BODY, theme.text, Align.LEFT);
+          advice.get(line),
+          PictureStyle.MARGIN,
+          16 + line * LINE,
+          TextStyle.BODY,
+          theme.text,
+          Align.LEFT);
     }
     painter.clipped(
         new Box(window.x(), window.y() - HEADS, window.width(), HEADS),
@@ -133,8 +140,9 @@ public final class HeatMapPicture implements Picture {
     for (int row = first; row < end; row++) {
       double y = viewport.y((row + 0.5) * cellHeight);
       if (y - 5 >= window.y() && y + 5 <= window.bottom()) {
-        String name = Type.BODY.fit(rows.get(row).name(), window.x() - Frame.MARGIN - 8);
-        painter.text(name, window.x() - 8, y, Type.BODY, theme.text, Align.RIGHT);
+        String name =
+            TextStyle.BODY.fit(rows.get(row).name(), window.x() - PictureStyle.MARGIN - 8);
+        painter.text(name, window.x() - 8, y, TextStyle.BODY, theme.text, Align.RIGHT);
       }
     }
     painter.clipped(
@@ -172,10 +180,10 @@ public final class HeatMapPicture implements Picture {
             + ": "
             + Character.toLowerCase(first.charAt(0))
             + first.substring(1));
-    List<String> lines = Type.BODY.wrap(String.join(" ", sentences), frame.room());
+    List<String> lines = TextStyle.BODY.wrap(String.join(" ", sentences), style.room());
     while (lines.size() > adviceLines && sentences.size() > 1) {
       sentences.removeLast();
-      lines = Type.BODY.wrap(String.join(" ", sentences), frame.room());
+      lines = TextStyle.BODY.wrap(String.join(" ", sentences), style.room());
     }
     return lines.subList(0, Math.min(adviceLines, lines.size()));
   }
@@ -185,12 +193,14 @@ public final class HeatMapPicture implements Picture {
     String nodes = Words.count(column.nodes(), "node");
     String gpus =
         (cellWidth < 110 ? column.gpus() : Words.count(column.gpus(), "GPU")) + " per node";
-    boolean byNodes = sweepGrid.across() == SweepGrid.Across.NODES;
-    Type type = new Type(column.equals(home) ? Type.Face.STRONG : Type.Face.PLAIN, 11);
+    boolean byNodes = sweepGrid.across() == SweepGrid.ColumnAxis.NODES;
+    TextStyle type =
+        new TextStyle(column.equals(home) ? TextStyle.Face.STRONG : TextStyle.Face.PLAIN, 11);
     String upper = type.fit(byNodes ? nodes : gpus, cellWidth);
-    String lower = Type.SMALL.fit(byNodes ? Words.count(column.ranks(), "rank") : nodes, cellWidth);
+    String lower =
+        TextStyle.SMALL.fit(byNodes ? Words.count(column.ranks(), "rank") : nodes, cellWidth);
     painter.text(upper, x, window.y() - 23, type, theme.text, Align.CENTRE);
-    painter.text(lower, x, window.y() - 9, Type.SMALL, theme.muted, Align.CENTRE);
+    painter.text(lower, x, window.y() - 9, TextStyle.SMALL, theme.muted, Align.CENTRE);
   }
 
   private void paintCell(Painter painter, Cursor at, Box whole) {
@@ -203,12 +213,12 @@ public final class HeatMapPicture implements Picture {
       String refusal = sweepGrid.refusal(layout);
       painter.fill(box, 4, theme.surface);
       String text = refusal == null ? "…" : "error";
-      painter.text(text, box.centreX(), box.centreY(), Type.SMALL, theme.muted, Align.CENTRE);
+      painter.text(text, box.centreX(), box.centreY(), TextStyle.SMALL, theme.muted, Align.CENTRE);
       String tip = layout + "\n" + (refusal == null ? "not tried yet" : refusal);
-      painter.spot(whole, (_, _) -> new Spot(tip, new Open(layout)));
+      painter.spot(whole, (_, _) -> new Spot(tip, new OpenLayout(layout)));
     } else {
       paintOutcome(painter, outcome, box, columns.get(at.column()).equals(home));
-      painter.spot(whole, (_, _) -> new Spot(tip(outcome), new Open(layout)));
+      painter.spot(whole, (_, _) -> new Spot(tip(outcome), new OpenLayout(layout)));
     }
     if (at.equals(open)) {
       painter.outline(box, 4, Pen.solid(theme.text, 2));
@@ -218,32 +228,33 @@ public final class HeatMapPicture implements Picture {
   }
 
   private void paintOutcome(Painter painter, Outcome outcome, Box box, boolean atHome) {
-    LayoutRating standing = LayoutRating.of(outcome);
-    boolean timed = standing == LayoutRating.FINISHES && LayoutRating.isTimed(outcome);
+    LayoutRating rating = LayoutRating.of(outcome);
+    boolean timed = rating == LayoutRating.FINISHES && LayoutRating.isTimed(outcome);
     boolean wins = winners.contains(outcome.layout());
     double seconds = outcome.figures().seconds();
     painter.fill(
         box,
         4,
-        timed && ramp != null
-            ? ramp.colour(seconds)
-            : theme.tint(standing.mark.colour(theme), 0.14));
-    String text = timed ? Words.duration(seconds) : standing.label;
+        timed && colourScale != null
+            ? colourScale.colour(seconds)
+            : theme.tint(rating.mark.colour(theme), 0.14));
+    String text = timed ? Words.duration(seconds) : rating.label;
     String named = outcome.layout().grid() + ": " + text;
-    if (sweepGrid.across() == SweepGrid.Across.NODES
+    if (sweepGrid.across() == SweepGrid.ColumnAxis.NODES
         && cellWidth >= 150
         && outcome.layout().grid().isPlane()) {
       text = named;
     }
-    Type type = wins && atHome ? Type.STRONG : cellWidth < 90 ? Type.SMALL : Type.BODY;
+    TextStyle type =
+        wins && atHome ? TextStyle.STRONG : cellWidth < 90 ? TextStyle.SMALL : TextStyle.BODY;
     double glyph = (timed && !wins) || type.width(text) + 19 > box.width() ? 0 : 15;
     double x = box.centreX() - (type.width(text) + glyph) / 2;
-    int colour = timed ? theme.text : standing.mark.colour(theme);
+    int colour = timed ? theme.text : rating.mark.colour(theme);
     painter.text(text, x + glyph, box.centreY(), type, colour, Align.LEFT);
     if (glyph > 0 && wins) {
       star(painter, x + 5, box.centreY(), atHome);
     } else if (glyph > 0) {
-      Glyphs.paint(painter, standing.mark, x + 5, box.centreY(), 11, theme);
+      Glyphs.paint(painter, rating.mark, x + 5, box.centreY(), 11, theme);
     }
   }
 
@@ -277,10 +288,12 @@ public final class HeatMapPicture implements Picture {
   }
 
   private void paintLegend(Painter painter) {
-    Legend legend = frame.legend(painter);
-    if (ramp != null) {
-      frame.note(painter, caveat, frame.height() - Legend.HEIGHT - caveat.size() * Frame.LINE + 2);
-      ramp.explain(painter, legend, Words.duration(ramp.least()), Words.duration(ramp.most()));
+    Legend legend = style.legend(painter);
+    if (colourScale != null) {
+      style.note(
+          painter, caveat, style.height() - Legend.HEIGHT - caveat.size() * PictureStyle.LINE + 2);
+      colourScale.explain(
+          painter, legend, Words.duration(colourScale.least()), Words.duration(colourScale.most()));
       legend.key("recommended", box -> star(painter, box.centreX(), box.centreY(), true));
       legend.key("best in column", box -> star(painter, box.centreX(), box.centreY(), false));
     }

@@ -38,13 +38,13 @@ enum LayoutRating {
 
   /// "hangs, ranks 3 and 8 at fault".
   static String describe(Outcome outcome) {
-    LayoutRating standing = of(outcome);
-    return switch (standing) {
-      case FINISHES -> standing.label;
+    LayoutRating rating = of(outcome);
+    return switch (rating) {
+      case FINISHES -> rating.label;
       case TOO_BIG -> "needs more memory than a GPU has";
       case EMPTY_RANKS ->
           "leaves " + Words.count(outcome.figures().emptyRanks().size(), "rank") + " empty";
-      case HANGS, FAILS, UNCLEAR -> standing.label + Labels.blame(outcome.culprits());
+      case HANGS, FAILS, UNCLEAR -> rating.label + Labels.blame(outcome.culprits());
     };
   }
 }

@@ -11,8 +11,8 @@ import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Sheet;
 import dev.gridlock.views.paint.Spot;
 import dev.gridlock.views.paint.Target;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.picture.Legend;
 import java.util.ArrayList;
@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class LinksPicture implements Picture {
   private static final double WIDEST = 860;
 
-  private final Frame frame;
+  private final PictureStyle style;
   private final Theme theme;
   private final Cluster cluster;
-  private final Wiring wiring;
+  private final PcieTree tree;
   private final @Nullable Cursor cursor;
   private final List<String> caption;
   private final Box window;
@@ -40,67 +40,70 @@ public final class LinksPicture implements Picture {
   private final double right;
 
   /// The `cursor`'s row counts the GPUs and NICs from the top.
-  public LinksPicture(Frame frame, Cluster cluster, @Nullable Cursor cursor) {
-    this.frame = frame;
+  public LinksPicture(PictureStyle style, Cluster cluster, @Nullable Cursor cursor) {
+    this.style = style;
     this.cluster = cluster;
     this.cursor = cursor;
-    theme = frame.theme();
-    wiring = new Wiring(cluster.topology());
-    caption = Type.SMALL.wrap(caption(), frame.room());
-    double head = 8 + caption.size() * Frame.LINE;
-    window = new Box(0, head, frame.width(), Math.max(20, frame.height() - head - Legend.HEIGHT));
-    int rows = wiring.ends().size();
+    theme = style.theme();
+    tree = new PcieTree(cluster.topology());
+    caption = TextStyle.SMALL.wrap(caption(), style.room());
+    double head = 8 + caption.size() * PictureStyle.LINE;
+    window = new Box(0, head, style.width(), Math.max(20, style.height() - head - Legend.HEIGHT));
+    int rows = tree.ends().size();
     rowHeight = Math.floor(Math.clamp(window.height() / rows, 17, 44));
     top = Math.max(0, Math.floor((window.height() - rows * rowHeight) / 2));
-    double width = Math.min(WIDEST, frame.room());
-    left = Math.rint((frame.width() - width) / 2);
+    double width = Math.min(WIDEST, style.room());
+    left = Math.rint((style.width() - width) / 2);
     right = left + width;
     double labels =
-        wiring.ends().stream().mapToDouble(part -> Type.SMALL.width(part.label())).max().orElse(0);
+        tree.ends().stream()
+            .mapToDouble(part -> TextStyle.SMALL.width(part.label()))
+            .max()
+            .orElse(0);
     double endWidth = Math.min(Math.max(labels + 20, width * 0.14), width * 0.3);
-    ends = new Box(right - endWidth - (wiring.nvlinks.isEmpty() ? 0 : width * 0.3), 0, endWidth, 0);
+    ends = new Box(right - endWidth - (tree.nvlinks.isEmpty() ? 0 : width * 0.3), 0, endWidth, 0);
     columnWidth =
         (ends.x() - left)
             / (1
-                + wiring.parts.stream()
+                + tree.parts.stream()
                     .filter(part -> !isPort(part))
-                    .mapToInt(Wiring.Part::depth)
+                    .mapToInt(PcieTree.DeviceGroup::depth)
                     .max()
                     .orElse(0));
   }
 
   @Override
   public Sheet sheet() {
-    return new Sheet(window, window.width(), wiring.ends().size() * rowHeight, 1, 1);
+    return new Sheet(window, window.width(), tree.ends().size() * rowHeight, 1, 1);
   }
 
   @Override
   public @Nullable Box interest() {
-    return cursor == null ? null : box(wiring.ends().get(cursor.row()));
+    return cursor == null ? null : box(tree.ends().get(cursor.row()));
   }
 
   @Override
   public Target neighbour(int dx, int dy) {
-    return cursor == null ? new Cursor(0, 0) : cursor.moved(0, dx + dy, wiring.ends().size(), 1);
+    return cursor == null ? new Cursor(0, 0) : cursor.moved(0, dx + dy, tree.ends().size(), 1);
   }
 
   @Override
   public void paint(Painter painter, Viewport viewport) {
-    frame.note(painter, caption, 4);
+    style.note(painter, caption, 4);
     painter.clipped(
         window,
         () -> {
-          wiring.parts.forEach(part -> paintPcie(painter, viewport, part));
+          tree.parts.forEach(part -> paintPcie(painter, viewport, part));
           paintNvlinks(painter, viewport);
-          wiring.parts.forEach(part -> paintPart(painter, viewport, part));
+          tree.parts.forEach(part -> paintPart(painter, viewport, part));
         });
-    Legend legend = frame.legend(painter);
+    Legend legend = style.legend(painter);
     if (cursor != null) {
-      legend.note(String.join("; ", describe(wiring.ends().get(cursor.row()))));
+      legend.note(String.join("; ", describe(tree.ends().get(cursor.row()))));
     }
     legend.key("PCIe", box -> stroke(painter, box, Pen.solid(theme.muted, 1)));
-    if (!wiring.nvlinks.isEmpty()) {
-      boolean varied = wiring.nvlinks.stream().map(Topology.Link::nvlinks).distinct().count() > 1;
+    if (!tree.nvlinks.isEmpty()) {
+      boolean varied = tree.nvlinks.stream().map(Topology.Link::nvlinks).distinct().count() > 1;
       legend.key(
           varied ? "NVLink, thicker for more links" : "NVLink",
           box -> stroke(painter, box, Pen.solid(theme.hue(3), 3)));
@@ -110,7 +113,7 @@ public final class LinksPicture implements Picture {
   private String caption() {
     boolean typical = cluster.imported() == null;
     return (typical
-            ? "Typical wiring for " + Frame.name(cluster)
+            ? "Typical wiring for " + PictureStyle.name(cluster)
             : "As read from " + cluster.name())
         + ": "
         + Words.count(cluster.gpus(), "GPU")
@@ -119,18 +122,18 @@ public final class LinksPicture implements Picture {
         + (typical || cluster.topology().nicGbs() > 0
             ? " of " + (typical ? "" : "up to ") + Math.round(cluster.nicGbs()) + " Gb/s"
             : "")
-        + (wiring.nvlinks.isEmpty()
+        + (tree.nvlinks.isEmpty()
             ? typical ? "" : ". The file shows no NVLink"
             : ", NVLink at " + Math.round(cluster.linkGBs()) + " GB/s per GPU")
         + (cluster.clique() == 0 ? "" : " in cliques of " + cluster.clique())
         + ".";
   }
 
-  private static boolean isPort(Wiring.Part part) {
+  private static boolean isPort(PcieTree.DeviceGroup part) {
     return part.kind() == Topology.Kind.GPU || part.kind() == Topology.Kind.NIC;
   }
 
-  private Box box(Wiring.Part part) {
+  private Box box(PcieTree.DeviceGroup part) {
     double height = Math.min(28, rowHeight - 2);
     double y = top + (part.row() + 0.5) * rowHeight - height / 2;
     return isPort(part)
@@ -143,14 +146,14 @@ public final class LinksPicture implements Picture {
   }
 
   private boolean isChosen(int device) {
-    return cursor != null && wiring.ends().get(cursor.row()).device() == device;
+    return cursor != null && tree.ends().get(cursor.row()).device() == device;
   }
 
-  private void paintPcie(Painter painter, Viewport viewport, Wiring.Part parent) {
+  private void paintPcie(Painter painter, Viewport viewport, PcieTree.DeviceGroup parent) {
     Box from = viewport.shown(box(parent)).snapped();
     double bus = Math.floor((from.right() + from.x() + columnWidth) / 2) + 0.5;
     double y = Math.floor(from.centreY()) + 0.5;
-    for (Wiring.Part child : parent.children()) {
+    for (PcieTree.DeviceGroup child : parent.children()) {
       Box to = viewport.shown(box(child)).snapped();
       double end = Math.floor(to.centreY()) + 0.5;
       painter.line(Pen.solid(theme.muted, 1), from.right(), y, bus, y, bus, end, to.x(), end);
@@ -158,14 +161,14 @@ public final class LinksPicture implements Picture {
   }
 
   private void paintNvlinks(Painter painter, Viewport viewport) {
-    int most = wiring.nvlinks.stream().mapToInt(Topology.Link::nvlinks).max().orElse(1);
+    int most = tree.nvlinks.stream().mapToInt(Topology.Link::nvlinks).max().orElse(1);
     double switchX = Math.rint(Math.max(ends.right() + 8, right - 64));
     DoubleSummaryStatistics switched = new DoubleSummaryStatistics();
     boolean choosing =
-        wiring.nvlinks.stream().anyMatch(link -> isChosen(link.from()) || isChosen(link.to()));
-    for (Topology.Link link : wiring.nvlinks) {
-      Wiring.Part from = wiring.part(link.from());
-      Wiring.Part to = wiring.part(link.to());
+        tree.nvlinks.stream().anyMatch(link -> isChosen(link.from()) || isChosen(link.to()));
+    for (Topology.Link link : tree.nvlinks) {
+      PcieTree.DeviceGroup from = tree.part(link.from());
+      PcieTree.DeviceGroup to = tree.part(link.to());
       if (from == null) {
         continue;
       }
@@ -185,7 +188,7 @@ public final class LinksPicture implements Picture {
       if (cluster.imported() != null && switchX - ends.right() >= 36) {
         double x = (ends.right() + switchX) / 2;
         painter.fill(Box.around(x, y, 28, 8), 0, theme.background);
-        painter.text("×" + link.nvlinks(), x, y, Type.SMALL, theme.muted, Align.CENTRE);
+        painter.text("×" + link.nvlinks(), x, y, TextStyle.SMALL, theme.muted, Align.CENTRE);
       }
     }
     if (switched.getCount() > 0) {
@@ -198,10 +201,10 @@ public final class LinksPicture implements Picture {
               .snapped();
       painter.panel(box, 5, theme.tint(theme.hue(3), 0.2), Pen.solid(theme.hue(3), 1));
       painter.text(
-          Type.SMALL.fit("NVSwitch", box.width() - 4),
+          TextStyle.SMALL.fit("NVSwitch", box.width() - 4),
           box.centreX(),
           box.centreY(),
-          Type.SMALL,
+          TextStyle.SMALL,
           theme.text,
           Align.CENTRE);
     }
@@ -211,7 +214,7 @@ public final class LinksPicture implements Picture {
   private void paintArc(Painter painter, Pen pen, double from, double to) {
     double reach =
         (right - ends.right())
-            * (0.12 + 0.88 * Math.abs(to - from) / (wiring.ends().size() * rowHeight));
+            * (0.12 + 0.88 * Math.abs(to - from) / (tree.ends().size() * rowHeight));
     int steps = 32;
     double[] points = new double[2 * (steps + 1)];
     for (int step = 0; step <= steps; step++) {
@@ -222,7 +225,7 @@ public final class LinksPicture implements Picture {
     painter.line(pen, points);
   }
 
-  private void paintPart(Painter painter, Viewport viewport, Wiring.Part part) {
+  private void paintPart(Painter painter, Viewport viewport, PcieTree.DeviceGroup part) {
     Box box = viewport.shown(box(part)).snapped();
     if (box.bottom() < window.y() || box.y() > window.bottom()) {
       return;
@@ -240,10 +243,10 @@ public final class LinksPicture implements Picture {
         theme.tint(colour, 0.26),
         isChosen(part.device()) ? Pen.solid(theme.text, 2) : Pen.solid(theme.tint(colour, 0.7), 1));
     painter.text(
-        Type.SMALL.fit(part.label(), box.width() - 4),
+        TextStyle.SMALL.fit(part.label(), box.width() - 4),
         box.centreX(),
         box.centreY(),
-        Type.SMALL,
+        TextStyle.SMALL,
         theme.text,
         Align.CENTRE);
     painter.spot(
@@ -251,18 +254,18 @@ public final class LinksPicture implements Picture {
         (_, _) -> new Spot(String.join("\n", describe(part)), new Cursor((int) part.row(), 0)));
   }
 
-  private List<String> describe(Wiring.Part part) {
-    List<String> path = wiring.pathFrom(part);
+  private List<String> describe(PcieTree.DeviceGroup part) {
+    List<String> path = tree.pathFrom(part);
     List<String> lines = new ArrayList<>();
     lines.add(
         Words.some(part.names(), 4, "NIC")
             + (path.isEmpty() ? "" : " on " + String.join(", ", path)));
     List<String> peers =
-        wiring.nvlinks.stream()
+        tree.nvlinks.stream()
             .filter(link -> link.from() == part.device() || link.to() == part.device())
             .map(
                 link ->
-                    wiring.name(link.from() == part.device() ? link.to() : link.from())
+                    tree.name(link.from() == part.device() ? link.to() : link.from())
                         + (cluster.imported() == null ? "" : " ×" + link.nvlinks()))
             .toList();
     if (!peers.isEmpty()) {

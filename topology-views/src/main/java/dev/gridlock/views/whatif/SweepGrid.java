@@ -30,7 +30,7 @@ public final class SweepGrid {
   public static final int MOST_GRIDS = 5000;
 
   /// What changes from column to column.
-  public enum Across {
+  public enum ColumnAxis {
     GPUS_PER_NODE,
     NODES,
     /// There is one column.
@@ -49,7 +49,7 @@ public final class SweepGrid {
 
   private final Setup setup;
   private final TimeModel model;
-  private final Across across;
+  private final ColumnAxis across;
   private final List<Column> columns;
   private final Map<Layout, Outcome> outcomes = new ConcurrentHashMap<>();
   private final Map<Layout, String> refusals = new ConcurrentHashMap<>();
@@ -57,7 +57,7 @@ public final class SweepGrid {
   private volatile List<Row> rows;
 
   /// Chooses the layouts around that of `setup`, and simulates none yet.
-  public SweepGrid(Setup setup, Cluster cluster, Across across) {
+  public SweepGrid(Setup setup, Cluster cluster, ColumnAxis across) {
     this.setup = setup;
     this.across = across;
     model = TimeModel.of(cluster);
@@ -159,7 +159,7 @@ public final class SweepGrid {
     return model;
   }
 
-  Across across() {
+  ColumnAxis across() {
     return across;
   }
 
@@ -263,13 +263,13 @@ public final class SweepGrid {
 
   /// Across node counts, the first axis takes the ranks that the others leave: `Nx3`.
   private String name(Grid grid) {
-    return across == Across.NODES
+    return across == ColumnAxis.NODES
         ? grid.toString().replaceFirst(grid.isPlane() ? "^\\d+" : "(?<==)\\d+", "N")
         : grid.toString();
   }
 
   private int place(Row row) {
     Grid grid = row.layouts().values().iterator().next().grid();
-    return across == Across.NODES ? grid.ranks() / grid.size(0) : grid.size(0);
+    return across == ColumnAxis.NODES ? grid.ranks() / grid.size(0) : grid.size(0);
   }
 }

@@ -11,8 +11,8 @@ import dev.gridlock.views.paint.Raster;
 import dev.gridlock.views.paint.Sheet;
 import dev.gridlock.views.paint.Spot;
 import dev.gridlock.views.paint.Target;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.picture.Legend;
 import java.util.List;
@@ -22,52 +22,53 @@ import org.jspecify.annotations.Nullable;
 public final class TrafficPicture implements Picture {
   private static final double LARGEST_CELL = 64;
 
-  private final Frame frame;
+  private final PictureStyle style;
   private final Theme theme;
-  private final Flows flows;
+  private final TrafficMatrix flows;
   private final @Nullable Cursor cursor;
-  private final Ramp ramp;
+  private final ColourScale colourScale;
   private final List<String> caption;
   private final Box window;
   private final double cell;
 
-  private TrafficPicture(Frame frame, Flows flows, @Nullable Cursor cursor) {
-    this.frame = frame;
+  private TrafficPicture(PictureStyle style, TrafficMatrix flows, @Nullable Cursor cursor) {
+    this.style = style;
     this.flows = flows;
     this.cursor = cursor;
-    theme = frame.theme();
+    theme = style.theme();
     double most = (double) flows.nonZero.getMax();
     double least = (double) flows.nonZero.getMin();
-    ramp =
-        new Ramp(
+    colourScale =
+        new ColourScale(
             least, most, theme.tint(theme.accent, most < 1.5 * least ? 0.7 : 0.3), theme.accent);
     caption =
-        Type.SMALL.wrap(
+        TextStyle.SMALL.wrap(
             Words.bytes(flows.nonZero.getSum())
                 + (flows.playback.report().verdict() == Verdict.HEALTHY
                     ? ""
                     : " in completed calls")
                 + ", from row to column"
                 + (flows.ranksPerCell == 1 ? "" : "; " + flows.ranksPerCell + " ranks in each"),
-            frame.room());
-    double left = Frame.MARGIN + 6 + Type.SMALL.width(Integer.toString(flows.playback.ranks()));
-    double top = 22 + caption.size() * Frame.LINE;
-    double wide = frame.width() - left - 2 * Frame.MARGIN;
-    double high = frame.height() - top - Legend.HEIGHT - 2;
+            style.room());
+    double left =
+        PictureStyle.MARGIN + 6 + TextStyle.SMALL.width(Integer.toString(flows.playback.ranks()));
+    double top = 22 + caption.size() * PictureStyle.LINE;
+    double wide = style.width() - left - 2 * PictureStyle.MARGIN;
+    double high = style.height() - top - Legend.HEIGHT - 2;
     double side = Math.floor(Math.clamp(Math.min(wide, high), 20, LARGEST_CELL * flows.cells()));
     window = Box.around(left + wide / 2, top + high / 2, side, side).snapped();
     cell = window.width() / flows.cells();
   }
 
-  public static Picture of(Frame frame, Flows flows, @Nullable Cursor cursor) {
+  public static Picture of(PictureStyle style, TrafficMatrix flows, @Nullable Cursor cursor) {
     if (flows.nonZero.getCount() > 0) {
-      return new TrafficPicture(frame, flows, cursor);
+      return new TrafficPicture(style, flows, cursor);
     }
     if (flows.playback.trace().hasAccesses()) {
-      return frame.hint(
+      return style.hint(
           "No traffic of a known size", "Puts and signals have no size. The timeline shows them.");
     }
-    return frame.hint(
+    return style.hint(
         "No data moves between ranks",
         flows.playback.report().verdict() == Verdict.HEALTHY
             ? "No call sends a known number of bytes to another rank."
@@ -92,7 +93,7 @@ public final class TrafficPicture implements Picture {
 
   @Override
   public void paint(Painter painter, Viewport viewport) {
-    frame.note(painter, caption, 4);
+    style.note(painter, caption, 4);
     painter.raster(raster(viewport));
     double size = cell * viewport.zoomX();
     boolean lined = size * flows.cells() / Math.max(1, flows.playback.hosts().count()) >= 14;
@@ -117,11 +118,11 @@ public final class TrafficPicture implements Picture {
           Cursor at = new Cursor(index(viewport.sheetY(y)), index(viewport.sheetX(x)));
           return new Spot(Words.capitalised(flows.describe(at)), at);
         });
-    Legend legend = frame.legend(painter);
+    Legend legend = style.legend(painter);
     if (cursor != null) {
       legend.note(Words.capitalised(flows.describe(cursor)));
     }
-    ramp.explain(
+    colourScale.explain(
         painter, legend, Words.bytes(flows.nonZero.getMin()), Words.bytes(flows.nonZero.getMax()));
     if (lined && flows.playback.hosts().count() > 1) {
       legend.key(
@@ -158,7 +159,7 @@ public final class TrafficPicture implements Picture {
             (int) Math.rint(viewport.y(row * cell)),
             (int) Math.rint(viewport.x((column + block) * cell)) - gap,
             (int) Math.rint(viewport.y((row + block) * cell)) - gap,
-            most == 0 ? theme.surface : ramp.colour((double) most));
+            most == 0 ? theme.surface : colourScale.colour((double) most));
       }
     }
     return raster;
@@ -182,14 +183,14 @@ public final class TrafficPicture implements Picture {
         long sent = flows.bytes[row][column];
         if (sent > 0) {
           Box box = viewport.shown(box(row, column));
-          int fill = ramp.colour((double) sent);
+          int fill = colourScale.colour((double) sent);
           int ink =
               Math.abs(green(fill) - green(theme.text))
                       > Math.abs(green(fill) - green(theme.background))
                   ? theme.text
                   : theme.background;
           painter.text(
-              Words.bytes(sent), box.centreX(), box.centreY(), Type.SMALL, ink, Align.CENTRE);
+              Words.bytes(sent), box.centreX(), box.centreY(), TextStyle.SMALL, ink, Align.CENTRE);
         }
       }
     }
@@ -212,7 +213,7 @@ public final class TrafficPicture implements Picture {
   }
 
   private void paintRulers(Painter painter, Viewport viewport, double size) {
-    double widest = Type.SMALL.width(Integer.toString(flows.playback.ranks())) + 5;
+    double widest = TextStyle.SMALL.width(Integer.toString(flows.playback.ranks())) + 5;
     int step = 1;
     while (step * size < Math.max(14, widest)) {
       step *= 2;
@@ -222,10 +223,10 @@ public final class TrafficPicture implements Picture {
       double x = viewport.x((at + 0.5) * cell);
       double y = viewport.y((at + 0.5) * cell);
       if (window.contains(x, window.y())) {
-        painter.text(rank, x, window.y() - 10, Type.SMALL, theme.muted, Align.CENTRE);
+        painter.text(rank, x, window.y() - 10, TextStyle.SMALL, theme.muted, Align.CENTRE);
       }
       if (window.contains(window.x(), y)) {
-        painter.text(rank, window.x() - 6, y, Type.SMALL, theme.muted, Align.RIGHT);
+        painter.text(rank, window.x() - 6, y, TextStyle.SMALL, theme.muted, Align.RIGHT);
       }
     }
   }

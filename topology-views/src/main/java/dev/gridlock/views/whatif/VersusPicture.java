@@ -11,12 +11,12 @@ import dev.gridlock.views.paint.Pen;
 import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Sheet;
 import dev.gridlock.views.paint.Spot;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import dev.gridlock.views.paint.Viewport;
 import dev.gridlock.views.picture.Glyphs;
 import dev.gridlock.views.picture.GridPicture;
-import dev.gridlock.views.picture.Subject;
+import dev.gridlock.views.picture.PictureContext;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Selection;
 import java.util.List;
@@ -60,7 +60,7 @@ public final class VersusPicture implements Picture {
               figures -> figures.communicators().stream().mapToInt(Figures.Span::straddling).sum(),
               count -> Words.number((long) count)));
 
-  private final Frame frame;
+  private final PictureStyle style;
   private final Theme theme;
   private final List<ComparedLayout> sides;
   private final List<Measure> measures;
@@ -70,34 +70,39 @@ public final class VersusPicture implements Picture {
   private final Box card;
 
   /// `open` is the layout that the other views show.
-  public VersusPicture(Frame frame, TimeModel model, ComparedLayout open, ComparedLayout other) {
-    this.frame = frame;
-    theme = frame.theme();
+  public VersusPicture(
+      PictureStyle style, TimeModel model, ComparedLayout open, ComparedLayout other) {
+    this.style = style;
+    theme = style.theme();
     sides = List.of(open, other);
     measures =
         MEASURES.stream()
             .filter(measure -> sides.stream().anyMatch(side -> value(measure, side) > 0))
             .toList();
-    caveat = measures.contains(MEASURES.getFirst()) ? frame.caveat(model) : List.of();
+    caveat = measures.contains(MEASURES.getFirst()) ? style.caveat(model) : List.of();
     window =
-        new Box(0, 0, frame.width(), Math.max(20, frame.height() - caveat.size() * Frame.LINE - 3));
+        new Box(
+            0,
+            0,
+            style.width(),
+            Math.max(20, style.height() - caveat.size() * PictureStyle.LINE - 3));
     int rows = Math.max(2, measures.size());
-    if (frame.width() >= 700 && frame.width() > 1.9 * frame.height()) {
+    if (style.width() >= 700 && style.width() > 1.9 * style.height()) {
       double height = Math.max(window.height() - 4, Math.max(HEAD + 84, rows * 17));
-      card = new Box(Frame.MARGIN, 4, Math.floor((frame.room() - TABLE_WIDTH) / 2), height);
+      card = new Box(PictureStyle.MARGIN, 4, Math.floor((style.room() - TABLE_WIDTH) / 2), height);
       table =
           Box.around(
-              frame.width() / 2, card.centreY(), TABLE_WIDTH - 20, Math.min(height, rows * 26));
+              style.width() / 2, card.centreY(), TABLE_WIDTH - 20, Math.min(height, rows * 26));
     } else {
-      double height = rows * (frame.height() < 520 ? 18 : 26);
+      double height = rows * (style.height() < 520 ? 18 : 26);
       card =
           new Box(
-              Frame.MARGIN,
+              PictureStyle.MARGIN,
               4,
-              Math.floor((frame.room() - Frame.MARGIN) / 2),
+              Math.floor((style.room() - PictureStyle.MARGIN) / 2),
               Math.max(HEAD + SMALLEST_GRID, Math.floor(window.height() - height - 12)));
-      double width = Math.min(frame.room(), 520);
-      table = new Box((frame.width() - width) / 2, card.bottom() + 4, width, height);
+      double width = Math.min(style.room(), 520);
+      table = new Box((style.width() - width) / 2, card.bottom() + 4, width, height);
     }
   }
 
@@ -110,7 +115,7 @@ public final class VersusPicture implements Picture {
   public void paint(Painter painter, Viewport viewport) {
     Box left = viewport.shown(card).snapped();
     Box right =
-        new Box(Math.rint(frame.width()) - left.right(), left.y(), left.width(), left.height());
+        new Box(Math.rint(style.width()) - left.right(), left.y(), left.width(), left.height());
     painter.clipped(
         window,
         () -> {
@@ -118,7 +123,7 @@ public final class VersusPicture implements Picture {
           paintSide(painter, sides.getLast(), right, false);
           paintTable(painter, viewport.shown(table));
         });
-    frame.note(painter, caveat, window.bottom());
+    style.note(painter, caveat, window.bottom());
   }
 
   /// Not a number for a layout that hangs, whose figures compare with nothing.
@@ -139,26 +144,26 @@ public final class VersusPicture implements Picture {
     double room = box.width() - 16;
     String title = outcome.layout().toString();
     title =
-        Type.STRONG.width(title) <= room
+        TextStyle.STRONG.width(title) <= room
             ? title
-            : Type.STRONG.fit(
+            : TextStyle.STRONG.fit(
                 outcome.layout().grid() + ", " + outcome.layout().gpusPerNode() + " per node",
                 room);
     String verdict = LayoutRating.describe(outcome);
-    painter.text(title, box.x() + 8, box.y() + 12, Type.STRONG, theme.text, Align.LEFT);
+    painter.text(title, box.x() + 8, box.y() + 12, TextStyle.STRONG, theme.text, Align.LEFT);
     Glyphs.paint(painter, mark, box.x() + 14, box.y() + 28, 10, theme);
     painter.text(
-        Type.SMALL.fit(verdict, room - 16),
+        TextStyle.SMALL.fit(verdict, room - 16),
         box.x() + 24,
         box.y() + 28,
-        Type.SMALL,
+        TextStyle.SMALL,
         mark.colour(theme),
         Align.LEFT);
     // A grid needs more room than a pane may have, so a small one is drawn reduced.
     double scale = Math.clamp(Math.min(box.width() / 260, (box.height() - HEAD) / 170), 0.6, 1);
     Picture grid =
         GridPicture.of(
-            new Subject(
+            new PictureContext(
                 side.playback().end(),
                 Selection.NONE,
                 theme,
@@ -172,7 +177,7 @@ public final class VersusPicture implements Picture {
             + "\n"
             + verdict
             + (open ? "\nThis layout is open" : "\nClick or Enter opens it");
-    painter.spot(box, (_, _) -> new Spot(tip, new Open(outcome.layout())));
+    painter.spot(box, (_, _) -> new Spot(tip, new OpenLayout(outcome.layout())));
   }
 
   private void paintTable(Painter painter, Box box) {
@@ -183,10 +188,10 @@ public final class VersusPicture implements Picture {
               ? "No data moves, so there are no figures."
               : "Neither finishes, so there are no figures.";
       painter.text(
-          Type.BODY.fit(text, box.width()),
+          TextStyle.BODY.fit(text, box.width()),
           box.centreX(),
           box.centreY(),
-          Type.BODY,
+          TextStyle.BODY,
           theme.muted,
           Align.CENTRE);
     }
@@ -197,8 +202,9 @@ public final class VersusPicture implements Picture {
       if (row % 2 == 0) {
         painter.fill(line, 4, theme.surface);
       }
-      String name = Type.SMALL.fit(measure.name(), line.width() - 140);
-      painter.text(name, line.centreX(), line.centreY(), Type.SMALL, theme.muted, Align.CENTRE);
+      String name = TextStyle.SMALL.fit(measure.name(), line.width() - 140);
+      painter.text(
+          name, line.centreX(), line.centreY(), TextStyle.SMALL, theme.muted, Align.CENTRE);
       double left = value(measure, sides.getFirst());
       double right = value(measure, sides.getLast());
       paintValue(painter, measure, left, right, line.x() + 8, line.centreY(), Align.LEFT);
@@ -219,7 +225,7 @@ public final class VersusPicture implements Picture {
         none ? "–" : measure.text().apply(value),
         x,
         y,
-        value * TIE < rival ? Type.STRONG : Type.BODY,
+        value * TIE < rival ? TextStyle.STRONG : TextStyle.BODY,
         none ? theme.muted : value * TIE < rival ? theme.success : theme.text,
         align);
   }

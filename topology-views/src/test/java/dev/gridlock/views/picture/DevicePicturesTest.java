@@ -13,12 +13,12 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DevicePicturesTest {
-  private static Subject subject(Playback playback) {
-    return new Subject(playback.end(), Selection.NONE, Theme.LIGHT, 1200, 300);
+  private static PictureContext context(Playback playback) {
+    return new PictureContext(playback.end(), Selection.NONE, Theme.LIGHT, 1200, 300);
   }
 
   private static Recording timeline(Playback playback) {
-    return Recording.of(TimelinePicture.of(subject(playback), TimeScale.STEPS));
+    return Recording.of(TimelinePicture.of(context(playback), TimeScale.STEPS));
   }
 
   @Test
@@ -52,7 +52,7 @@ class DevicePicturesTest {
   @Test
   void buffersAndSemaphoresAreNoCommunicators() {
     Playback playback = Samples.of("signal-litmus");
-    assertThat(Recording.of(NodesPicture.of(subject(playback))).words())
+    assertThat(Recording.of(NodesPicture.of(context(playback))).words())
         .contains("world")
         .doesNotContain("data", "flag");
     assertThat(playback.at(1).select(0).communicator()).isEqualTo(Communicator.NONE);
@@ -61,15 +61,15 @@ class DevicePicturesTest {
 
   @Test
   void theTeamSlotsShowWhatIsNeededAndWhereTheyEnd() {
-    Recording slots = Recording.of(TeamSlotsPicture.of(subject(Samples.of("nvshmem-teams"))));
+    Recording slots = Recording.of(TeamSlotsPicture.of(context(Samples.of("nvshmem-teams"))));
     assertThat(slots.words()).contains("322 slots needed, 64 available", "slots end here");
     assertThat(slots.under("tile ×15").tip()).contains("duplicate of tile", "beyond the last slot");
     assertThat(
-            Recording.of(TeamSlotsPicture.of(subject(Samples.of("nvshmem-teams", "max_ctas=1"))))
+            Recording.of(TeamSlotsPicture.of(context(Samples.of("nvshmem-teams", "max_ctas=1"))))
                 .words())
         .contains("22 of 64 slots taken")
         .doesNotContain("slots end here");
-    assertThat(Recording.of(TeamSlotsPicture.of(subject(Samples.of("ring")))).words())
+    assertThat(Recording.of(TeamSlotsPicture.of(context(Samples.of("ring")))).words())
         .contains("No NVSHMEM teams");
   }
 }

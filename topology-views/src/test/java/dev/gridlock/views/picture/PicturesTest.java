@@ -24,10 +24,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class PicturesTest {
-  private static final Map<String, Function<Subject, Picture>> PICTURES =
+  private static final Map<String, Function<PictureContext, Picture>> PICTURES =
       Map.of(
           "grid",
-          subject -> GridPicture.of(subject, null),
+          context -> GridPicture.of(context, null),
           "nodes",
           NodesPicture::of,
           "teams",
@@ -35,12 +35,12 @@ class PicturesTest {
           "waits",
           WaitGraphPicture::of,
           "steps",
-          subject -> TimelinePicture.of(subject, TimeScale.STEPS),
+          context -> TimelinePicture.of(context, TimeScale.STEPS),
           "time",
-          subject -> TimelinePicture.of(subject, TimeScale.TIME));
+          context -> TimelinePicture.of(context, TimeScale.TIME));
 
-  private static Subject subject(Playback playback) {
-    return new Subject(playback.end(), Selection.NONE, Theme.DARK, 800, 400);
+  private static PictureContext context(Playback playback) {
+    return new PictureContext(playback.end(), Selection.NONE, Theme.DARK, 800, 400);
   }
 
   static Stream<Playback> playbacks() {
@@ -66,10 +66,11 @@ class PicturesTest {
   void noTextCoversAnotherAndTheShapesAreBounded(Playback playback) {
     for (Moment moment : List.of(playback.end(), playback.at(playback.lastStep() / 2))) {
       for (int[] size : new int[][] {{380, 300}, {766, 230}, {1150, 420}, {1900, 900}}) {
-        Subject subject = new Subject(moment, moment.select(0), Theme.DARK, size[0], size[1]);
+        PictureContext context =
+            new PictureContext(moment, moment.select(0), Theme.DARK, size[0], size[1]);
         PICTURES.forEach(
             (name, source) -> {
-              Picture picture = source.apply(subject);
+              Picture picture = source.apply(context);
               Viewport whole = Viewport.of(picture.sheet());
               for (Viewport viewport : List.of(whole, whole.zoomed(6, 6, 200, 100))) {
                 Recording recording = Recording.of(picture, viewport);
@@ -108,18 +109,18 @@ class PicturesTest {
 
   @Test
   void aCellSelectsItsRankAndSaysWhomItWaitsFor() {
-    Spot spot = Recording.of(GridPicture.of(subject(Samples.of("cudecomp")), null)).under("10");
+    Spot spot = Recording.of(GridPicture.of(context(Samples.of("cudecomp")), null)).under("10");
     assertThat(((Selection) spot.target()).rank()).isEqualTo(10);
     assertThat(spot.tip()).contains("Rank 10 on node2", "waits for rank 8");
   }
 
   @Test
   void anyTwoAxesOfAMeshCanBeShown() {
-    Subject subject = subject(Samples.of("training"));
-    assertThat(Recording.of(GridPicture.of(subject, new Axes(1, 2))).words())
+    PictureContext context = context(Samples.of("training"));
+    assertThat(Recording.of(GridPicture.of(context, new Axes(1, 2))).words())
         .contains("dp 3")
         .doesNotContain("tp 1");
-    assertThat(Recording.of(GridPicture.of(subject, new Axes(0, 1))).words())
+    assertThat(Recording.of(GridPicture.of(context, new Axes(0, 1))).words())
         .contains("tp 1")
         .doesNotContain("dp 3");
   }
@@ -160,7 +161,7 @@ class PicturesTest {
   void aBlockedCallOnTheTimelineSelectsThatCall() {
     Playback playback = Samples.of("node-communicator");
     Spot spot =
-        Recording.of(TimelinePicture.of(subject(playback), TimeScale.STEPS))
+        Recording.of(TimelinePicture.of(context(playback), TimeScale.STEPS))
             .under("nccl_init on node · waits for rank 3");
     assertThat(((Selection) spot.target()).call()).isEqualTo(playback.stuckCall(0));
   }

@@ -7,7 +7,7 @@ import dev.gridlock.views.paint.Pen;
 import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Raster;
 import dev.gridlock.views.paint.Spot;
-import dev.gridlock.views.paint.Type;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Viewport;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +54,7 @@ public final class Recording implements Painter {
   }
 
   @Override
-  public void text(String text, double x, double y, Type type, int colour, Align align) {
+  public void text(String text, double x, double y, TextStyle type, int colour, Align align) {
     double width = type.width(text);
     double centre = x + (align == Align.LEFT ? width / 2 : align == Align.RIGHT ? -width / 2 : 0);
     if (!text.isBlank()) {

@@ -32,7 +32,7 @@ class PlaybackTest {
       @ForAll boolean repaired) {
     Playback playback =
         Samples.on("cudecomp", rows + "x" + columns, "version=" + (repaired ? "fix158" : "pre98"));
-    Lanes lanes = playback.lanes();
+    CallSlots lanes = playback.lanes();
     Clock steps = playback.steps();
     for (int rank = 0; rank < playback.ranks(); rank++) {
       for (int slot = lanes.first(rank); slot < lanes.end(rank); slot++) {

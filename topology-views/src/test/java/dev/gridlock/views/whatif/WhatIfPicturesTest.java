@@ -13,8 +13,8 @@ import dev.gridlock.simulator.scenario.Scenario;
 import dev.gridlock.simulator.traffic.TimeModel;
 import dev.gridlock.views.Samples;
 import dev.gridlock.views.paint.Box;
-import dev.gridlock.views.paint.Hint;
 import dev.gridlock.views.paint.Picture;
+import dev.gridlock.views.paint.Placeholder;
 import dev.gridlock.views.paint.Spot;
 import dev.gridlock.views.paint.Theme;
 import dev.gridlock.views.picture.Recording;
@@ -25,27 +25,27 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class WhatIfPicturesTest {
-  private static final Frame FRAME = new Frame(Theme.DARK, 640, 480);
-  private static final List<Frame> FRAMES =
+  private static final PictureStyle FRAME = new PictureStyle(Theme.DARK, 640, 480);
+  private static final List<PictureStyle> FRAMES =
       List.of(
           FRAME,
-          new Frame(Theme.LIGHT, 380, 310),
-          new Frame(Theme.DARK, 770, 210),
-          new Frame(Theme.LIGHT, 1900, 1000));
+          new PictureStyle(Theme.LIGHT, 380, 310),
+          new PictureStyle(Theme.DARK, 770, 210),
+          new PictureStyle(Theme.LIGHT, 1900, 1000));
 
   private static Setup sample(String name) {
     return Setup.of(
         Scenario.load(Path.of(System.getProperty("gridlock.root"), "samples", name + ".grid")));
   }
 
-  private static SweepGrid sweepGrid(Setup setup, SweepGrid.Across across) {
+  private static SweepGrid sweepGrid(Setup setup, SweepGrid.ColumnAxis across) {
     SweepGrid sweepGrid = new SweepGrid(setup, Cluster.GENERIC, across);
     sweepGrid.run(_ -> {});
     return sweepGrid;
   }
 
   /// No text covers another, and none leaves the picture unless it scrolls.
-  private static void assertTidy(Frame frame, Picture picture) {
+  private static void assertTidy(PictureStyle style, Picture picture) {
     Recording drawn = Recording.of(picture);
     assertThat(drawn.texts).isNotEmpty();
     for (Recording.Words one : drawn.texts) {
@@ -53,12 +53,12 @@ class WhatIfPicturesTest {
       if (!one.clipped()) {
         assertThat(
                 List.of(
-                    box.x(), box.y(), frame.width() - box.right(), frame.height() - box.bottom()))
-            .as("%s in %s", one, frame)
+                    box.x(), box.y(), style.width() - box.right(), style.height() - box.bottom()))
+            .as("%s in %s", one, style)
             .allMatch(margin -> margin >= 0);
       }
       assertThat(drawn.texts)
-          .as("%s in %s", one, frame)
+          .as("%s in %s", one, style)
           .filteredOn(other -> !other.equals(one) && other.clipped() == one.clipped())
           .noneMatch(
               other ->
@@ -72,19 +72,19 @@ class WhatIfPicturesTest {
   @Test
   void theMapMarksTheHangAndRecommendsAGridThatFinishes() {
     Setup setup = sample("cudecomp");
-    SweepGrid sweepGrid = sweepGrid(setup, SweepGrid.Across.GPUS_PER_NODE);
+    SweepGrid sweepGrid = sweepGrid(setup, SweepGrid.ColumnAxis.GPUS_PER_NODE);
     HeatMapPicture map = new HeatMapPicture(FRAME, sweepGrid, setup.layout(), null);
     Recording drawn = Recording.of(map);
     assertThat(drawn.words().getFirst()).startsWith("On 3 nodes of 4 GPUs: use 3x4.");
     assertThat(drawn.words()).anyMatch(text -> text.startsWith("Times are estimates"));
-    assertThat(drawn.under("hangs").target()).isEqualTo(new Open(setup.layout()));
+    assertThat(drawn.under("hangs").target()).isEqualTo(new OpenLayout(setup.layout()));
     assertThat(sweepGrid.at((Cursor) map.neighbour(0, -1))).isEqualTo(Layout.of(Grid.of(3, 4), 4));
     assertThat(sweepGrid.bestBeside(setup.layout())).contains(Layout.of(Grid.of(3, 4), 4));
   }
 
   @Test
   void acrossNodeCountsEveryGridHasItsOwnCell() {
-    SweepGrid sweepGrid = sweepGrid(sample("cudecomp"), SweepGrid.Across.NODES);
+    SweepGrid sweepGrid = sweepGrid(sample("cudecomp"), SweepGrid.ColumnAxis.NODES);
     assertThat(sweepGrid.columns())
         .extracting(SweepGrid.Column::nodes)
         .containsExactly(1, 2, 3, 6, 12);
@@ -102,7 +102,7 @@ class WhatIfPicturesTest {
   void aLayoutThatTheScenarioRefusesCostsTheOthersNothing() {
     Setup setup =
         sample("pencils").withFaults(List.of(Fault.parse("skip:rank=10,op=barrier,nth=1")));
-    SweepGrid sweepGrid = sweepGrid(setup, SweepGrid.Across.NODES);
+    SweepGrid sweepGrid = sweepGrid(setup, SweepGrid.ColumnAxis.NODES);
     assertThat(sweepGrid.done()).isEqualTo(sweepGrid.size());
     assertThat(sweepGrid.refusal(Layout.of(Grid.of(2, 2), 4)))
         .contains("a rank that the job lacks");
@@ -110,9 +110,9 @@ class WhatIfPicturesTest {
   }
 
   @Test
-  void aCancelledSurveyRecommendsNothingAndCanGoOn() {
+  void aCancelledSweepRecommendsNothingAndCanGoOn() {
     Setup setup = sample("cudecomp");
-    SweepGrid sweepGrid = new SweepGrid(setup, Cluster.GENERIC, SweepGrid.Across.GPUS_PER_NODE);
+    SweepGrid sweepGrid = new SweepGrid(setup, Cluster.GENERIC, SweepGrid.ColumnAxis.GPUS_PER_NODE);
     assertThatThrownBy(
             () ->
                 sweepGrid.run(
@@ -132,7 +132,7 @@ class WhatIfPicturesTest {
   @Test
   void tooManyMeshesAreRefusedBeforeAnyIsMade() {
     Setup setup = sample("ring").on(Layout.of(Grid.parse("a=4,b=4,c=4,d=4,e=4,f=4,g=4,h=4"), 8));
-    assertThatThrownBy(() -> new SweepGrid(setup, Cluster.GENERIC, SweepGrid.Across.NODES))
+    assertThatThrownBy(() -> new SweepGrid(setup, Cluster.GENERIC, SweepGrid.ColumnAxis.NODES))
         .hasMessageContaining("more than 5,000 grids");
   }
 
@@ -148,14 +148,14 @@ class WhatIfPicturesTest {
         .contains("hangs, ranks 3 and 8 at fault")
         .containsSequence(
             "between nodes", "–", Words.bytes(fine.outcome().figures().bytesBetweenNodes()));
-    assertThat(drawn.under("finishes").target()).isEqualTo(new Open(other));
-    FRAMES.forEach(frame -> assertTidy(frame, new VersusPicture(frame, model, hung, fine)));
+    assertThat(drawn.under("finishes").target()).isEqualTo(new OpenLayout(other));
+    FRAMES.forEach(style -> assertTidy(style, new VersusPicture(style, model, hung, fine)));
   }
 
   @Test
   void sendersAreRowsAndReceiversColumns() {
-    Flows flows =
-        new Flows(
+    TrafficMatrix flows =
+        new TrafficMatrix(
             Samples.script(
                 """
                 layout(grid="3x1")
@@ -168,16 +168,16 @@ class WhatIfPicturesTest {
                 """));
     Spot spot = Recording.of(TrafficPicture.of(FRAME, flows, null)).under("1.00 KiB");
     assertThat(spot).isEqualTo(new Spot("Rank 0 to rank 2: 1.00 KiB", new Cursor(0, 2)));
-    assertThat(TrafficPicture.of(FRAME, new Flows(Samples.of("cudecomp")), null))
-        .isInstanceOf(Hint.class);
+    assertThat(TrafficPicture.of(FRAME, new TrafficMatrix(Samples.of("cudecomp")), null))
+        .isInstanceOf(Placeholder.class);
   }
 
   @Test
   void manyNicsOnOneParentShareARow() {
     Cluster crowded = new Cluster("crowded", 4, 80, 2000, 300, 300, 61, 10, 0, null);
-    Wiring wiring = new Wiring(crowded.topology());
-    assertThat(wiring.ends()).hasSize(8);
-    assertThat(wiring.ends().stream().mapToInt(part -> part.names().size()).sum()).isEqualTo(65);
+    PcieTree tree = new PcieTree(crowded.topology());
+    assertThat(tree.ends()).hasSize(8);
+    assertThat(tree.ends().stream().mapToInt(part -> part.names().size()).sum()).isEqualTo(65);
     assertThat(Recording.of(new LinksPicture(FRAME, crowded, null)).under("GPU3").tip())
         .isEqualTo("GPU3 on PCIe3, CPU1\nNVLink to NVSwitch");
   }
@@ -185,18 +185,20 @@ class WhatIfPicturesTest {
   @Test
   void textsStayApartAndInside() {
     Setup setup = sample("pencils");
-    List<SweepGrid> surveys =
-        Stream.of(SweepGrid.Across.values()).map(across -> sweepGrid(setup, across)).toList();
-    List<Flows> jobs =
-        Stream.of("4x3", "30x35").map(grid -> new Flows(Samples.on("pencils", grid))).toList();
+    List<SweepGrid> sweepGrids =
+        Stream.of(SweepGrid.ColumnAxis.values()).map(across -> sweepGrid(setup, across)).toList();
+    List<TrafficMatrix> jobs =
+        Stream.of("4x3", "30x35")
+            .map(grid -> new TrafficMatrix(Samples.on("pencils", grid)))
+            .toList();
     assertThat(jobs.getLast().ranksPerCell).isEqualTo(4);
-    for (Frame frame : FRAMES) {
-      surveys.forEach(
+    for (PictureStyle style : FRAMES) {
+      sweepGrids.forEach(
           sweepGrid ->
-              assertTidy(frame, new HeatMapPicture(frame, sweepGrid, setup.layout(), null)));
-      jobs.forEach(flows -> assertTidy(frame, TrafficPicture.of(frame, flows, new Cursor(1, 2))));
+              assertTidy(style, new HeatMapPicture(style, sweepGrid, setup.layout(), null)));
+      jobs.forEach(flows -> assertTidy(style, TrafficPicture.of(style, flows, new Cursor(1, 2))));
       Cluster.PRESETS.forEach(
-          cluster -> assertTidy(frame, new LinksPicture(frame, cluster, new Cursor(0, 0))));
+          cluster -> assertTidy(style, new LinksPicture(style, cluster, new Cursor(0, 0))));
     }
   }
 }

@@ -21,7 +21,7 @@ public final class BackgroundTask {
     T run(Consumer<Status> progress);
   }
 
-  /// A part of the window with a job of its own, which must be done before a picture is taken.
+  /// A part of the window with a task of its own, which must be done before a picture is taken.
   public interface Owner {
     boolean isBusy();
   }

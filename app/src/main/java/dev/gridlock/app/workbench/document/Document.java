@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /// with its latest result.
 public final class Document {
   private final List<Path> sources;
-  private final BackgroundTask job = new BackgroundTask();
+  private final BackgroundTask task = new BackgroundTask();
   private final ObjectProperty<Script> script = new SimpleObjectProperty<>();
   private final ObjectProperty<ViewState> viewState = new SimpleObjectProperty<>();
   private final ObjectProperty<Problem> problem = new SimpleObjectProperty<>();
@@ -31,7 +31,7 @@ public final class Document {
   private final ObjectProperty<Report> report = new SimpleObjectProperty<>();
   private final StringProperty account = new SimpleStringProperty("");
   private final ObservableValue<String> title;
-  private @Nullable Follower follower;
+  private @Nullable CapturePoller poller;
 
   private Document(List<Path> sources) {
     this.sources = sources;
@@ -63,8 +63,8 @@ public final class Document {
     return title;
   }
 
-  public BackgroundTask job() {
-    return job;
+  public BackgroundTask task() {
+    return task;
   }
 
   /// Null for a real job.
@@ -111,12 +111,13 @@ public final class Document {
     Script edits = script.get();
     if (edits != null) {
       Simulation simulation = Simulation.of(edits);
-      job.start("Starting the run", simulation::execute, result -> show(edits, result), this::fail);
+      task.start(
+          "Starting the run", simulation::execute, result -> show(edits, result), this::fail);
     }
   }
 
   public void saveTrace(Trace trace, Path file) {
-    job.start(
+    task.start(
         "Saving " + file.getFileName(),
         _ -> {
           TraceFile.save(trace, file);
@@ -127,8 +128,8 @@ public final class Document {
   }
 
   public void cancel() {
-    if (job.isBusy()) {
-      job.cancel();
+    if (task.isBusy()) {
+      task.cancel();
       complain("Cancelled.");
     }
   }
@@ -158,7 +159,7 @@ public final class Document {
 
   private void read(Overrides overrides) {
     problem.set(null);
-    job.start(
+    task.start(
         "Reading " + nameOf(sources),
         progress -> OpenedContent.of(sources, overrides, progress),
         reading -> {
@@ -182,16 +183,16 @@ public final class Document {
   }
 
   private void follow() {
-    if (follower == null && sources.size() == 1 && Files.isDirectory(sources.getFirst())) {
-      follower =
-          new Follower(
+    if (poller == null && sources.size() == 1 && Files.isDirectory(sources.getFirst())) {
+      poller =
+          new CapturePoller(
               sources.getFirst(),
               this::catchUp,
               live -> account.set(live ? "Following the job as it runs." : ""));
     }
   }
 
-  /// Whoever has stepped back is looking at something, so the news waits until they return.
+  /// A user who has stepped back keeps that view; the update waits until they return to the end.
   private boolean catchUp(Playback latest) {
     ViewState here = viewState.get();
     if (here != null && here.moment().step() < here.playback().lastStep()) {
@@ -207,9 +208,9 @@ public final class Document {
 
   /// Stops all work on it.
   void close() {
-    job.cancel();
-    if (follower != null) {
-      follower.stop();
+    task.cancel();
+    if (poller != null) {
+      poller.stop();
     }
   }
 
@@ -222,7 +223,7 @@ public final class Document {
 
   private void simulate(Script edits) {
     Simulation simulation = Simulation.of(edits);
-    job.start("Simulating", _ -> simulation.predict(), result -> show(edits, result), this::fail);
+    task.start("Simulating", _ -> simulation.predict(), result -> show(edits, result), this::fail);
   }
 
   private void show(Script edits, Simulation.Result result) {

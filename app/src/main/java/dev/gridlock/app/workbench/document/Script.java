@@ -46,7 +46,7 @@ public final class Script {
 
   private @Nullable Path file;
 
-  /// Without a `file`, the script goes by `name` until it is saved.
+  /// Without a `file`, the script is called `name` until it is saved.
   Script(@Nullable Path file, String name, String stored, Overrides overrides) {
     this.file = file;
     this.name = new SimpleStringProperty(name);

@@ -24,7 +24,7 @@ public final class Workspace {
   private final ObservableValue<HostCheck> hosts = active.flatMap(Document::hosts);
   private final ObservableValue<Problem> problem = active.flatMap(Document::problem);
   private final ObservableValue<BackgroundTask.Status> status =
-      active.flatMap(document -> document.job().status());
+      active.flatMap(document -> document.task().status());
 
   /// `onUnprotected` is told why, if unsaved edits cannot be kept safe from a crash.
   public Workspace(Settings settings, Consumer<String> onUnprotected) {

@@ -10,7 +10,7 @@ import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Theme;
 import dev.gridlock.views.picture.ComparisonPicture;
-import dev.gridlock.views.picture.Subject;
+import dev.gridlock.views.picture.PictureContext;
 import dev.gridlock.views.replay.Difference;
 import dev.gridlock.views.replay.Playback;
 import dev.gridlock.views.replay.Seek;
@@ -25,7 +25,7 @@ import org.tinylog.Logger;
 /// The active trace against a baseline: at first the scenario as it was opened.
 final class ComparePane extends PicturePane implements BackgroundTask.Owner {
   private final Workspace workspace;
-  private final BackgroundTask job = new BackgroundTask();
+  private final BackgroundTask task = new BackgroundTask();
   private ComparisonPicture.@Nullable Side before;
   private @Nullable Playback after;
   private @Nullable Difference difference;
@@ -43,25 +43,25 @@ final class ComparePane extends PicturePane implements BackgroundTask.Owner {
                 .setAll(Baselines.choices(workspace).stream().map(Command::menuItem).toList()));
     Button jump = Controls.button("Go to the difference", this::jump);
     setTop(Controls.row("pane-bar", choices, jump));
-    job.status().subscribe(_ -> jump.setDisable(difference == null));
+    task.status().subscribe(_ -> jump.setDisable(difference == null));
     Controls.follow(
         this, this::compare, workspace.playback(), workspace.active().flatMap(Document::baseline));
   }
 
   @Override
-  Picture picture(Subject subject) {
-    if (before == null || after == null || job.isBusy()) {
-      return subject.hint("Comparing…", "");
+  Picture picture(PictureContext context) {
+    if (before == null || after == null || task.isBusy()) {
+      return context.hint("Comparing…", "");
     }
     if (before.playback().equals(after)) {
-      return subject.hint(
+      return context.hint(
           "Nothing to compare yet",
           workspace.script().getValue() == null
               ? "Open another run of this job and choose it above, to see where the ranks first act differently."
               : "Change the scenario or its layout to see where the ranks first act differently, or open another trace and choose it above.");
     }
     return ComparisonPicture.of(
-        subject,
+        context,
         before,
         new ComparisonPicture.Side(
             requireNonNull(workspace.active().get()).title().getValue() + " now", after),
@@ -76,7 +76,7 @@ final class ComparePane extends PicturePane implements BackgroundTask.Owner {
     after = now;
     difference = null;
     if (baseline != null && now != null) {
-      job.start(
+      task.start(
           "Comparing",
           _ -> Optional.ofNullable(Difference.between(baseline.playback(), now)),
           found -> {
@@ -90,7 +90,7 @@ final class ComparePane extends PicturePane implements BackgroundTask.Owner {
 
   @Override
   public boolean isBusy() {
-    return job.isBusy();
+    return task.isBusy();
   }
 
   private void jump() {

@@ -35,7 +35,7 @@ final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
   private static final double ROW = 19;
 
   private final Workspace workspace;
-  private final BackgroundTask job = new BackgroundTask();
+  private final BackgroundTask task = new BackgroundTask();
   private final ComboBox<String> chooser = new ComboBox<>();
   private final TextField lineField = new TextField();
   private final Button earlier =
@@ -90,7 +90,7 @@ final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
 
   @Override
   public boolean isBusy() {
-    return job.isBusy();
+    return task.isBusy();
   }
 
   void open(Location asked) {
@@ -112,7 +112,7 @@ final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
       return;
     }
     playback = now;
-    job.cancel();
+    task.cancel();
     EvidenceFiles found = now == null ? null : new EvidenceFiles(now);
     files = found == null || found.names().isEmpty() ? null : found;
     setTop(files == null ? null : bar);
@@ -151,7 +151,7 @@ final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
 
   private void read(EvidenceFiles source, Location at, boolean isCited) {
     explain("Reading " + Labels.where(at), "");
-    job.start(
+    task.start(
         "Reading " + at.file(),
         _ -> source.around(at, PAGE),
         page -> show(page, isCited),

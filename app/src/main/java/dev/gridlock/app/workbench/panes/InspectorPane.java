@@ -45,7 +45,7 @@ final class InspectorPane extends BorderPane implements BackgroundTask.Owner {
 
   private List<RankFacts.Fact> facts = List.of();
   private boolean picking;
-  private final BackgroundTask job = new BackgroundTask();
+  private final BackgroundTask task = new BackgroundTask();
   private @Nullable Playback variablesOf;
   private List<Observation> variables = List.of();
 
@@ -90,7 +90,7 @@ final class InspectorPane extends BorderPane implements BackgroundTask.Owner {
             + (moment.mark(rank) == Mark.CULPRIT ? "at fault" : Words.label(moment.state(rank))));
 
     show(new RankFacts(moment, rank, variables(here.playback())).on(page.value().get()));
-    whenEmpty.setText(job.isBusy() ? "Simulating…" : page.value().get().whenEmpty);
+    whenEmpty.setText(task.isBusy() ? "Simulating…" : page.value().get().whenEmpty);
     int call = here.selection().call() == Calls.NONE ? moment.call(rank) : here.selection().call();
     if (!picking) {
       rows.getSelectionModel().clearSelection();
@@ -109,7 +109,7 @@ final class InspectorPane extends BorderPane implements BackgroundTask.Owner {
 
   @Override
   public boolean isBusy() {
-    return job.isBusy();
+    return task.isBusy();
   }
 
   /// They are worked out when their page is first shown; until then there are none.
@@ -117,7 +117,7 @@ final class InspectorPane extends BorderPane implements BackgroundTask.Owner {
     if (page.value().get() == RankFacts.Page.VARIABLES && !playback.equals(variablesOf)) {
       variablesOf = playback;
       variables = List.of();
-      job.start(
+      task.start(
           "Finding the variables",
           _ -> Simulation.variables(playback.trace()),
           found -> {

@@ -85,8 +85,8 @@ public final class Panes {
           case NODES -> PicturePane.of(workspace, theme, NodesPicture::of);
           case TEAMS -> PicturePane.of(workspace, theme, TeamSlotsPicture::of);
           case WAITS -> {
-            var memory = new WaitGraphPicture.Memory();
-            yield PicturePane.of(workspace, theme, subject -> WaitGraphPicture.of(subject, memory));
+            var cache = new WaitGraphPicture.Cache();
+            yield PicturePane.of(workspace, theme, context -> WaitGraphPicture.of(context, cache));
           }
           case TIMELINE -> new TimelinePane(workspace, theme);
           case PROBLEMS -> new ProblemsPane(workspace, this::cite);

@@ -3,10 +3,10 @@ package dev.gridlock.app.workbench.panes;
 import dev.gridlock.app.workbench.document.ViewState;
 import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.views.fx.PictureView;
-import dev.gridlock.views.paint.Hint;
 import dev.gridlock.views.paint.Picture;
+import dev.gridlock.views.paint.Placeholder;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.picture.Subject;
+import dev.gridlock.views.picture.PictureContext;
 import java.util.function.Function;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.layout.BorderPane;
@@ -38,21 +38,21 @@ public abstract class PicturePane extends BorderPane {
     view.requestFocus();
   }
 
-  abstract Picture picture(Subject subject);
+  abstract Picture picture(PictureContext context);
 
   private Picture picture(@Nullable ViewState here, Theme theme, double width, double height) {
     return here == null
-        ? Hint.notYet(theme, width, height)
-        : picture(new Subject(here.moment(), here.selection(), theme, width, height));
+        ? Placeholder.notYet(theme, width, height)
+        : picture(new PictureContext(here.moment(), here.selection(), theme, width, height));
   }
 
   /// A pane with no options.
   static PicturePane of(
-      Workspace workspace, ObservableValue<Theme> theme, Function<Subject, Picture> source) {
+      Workspace workspace, ObservableValue<Theme> theme, Function<PictureContext, Picture> source) {
     return new PicturePane(workspace, theme) {
       @Override
-      Picture picture(Subject subject) {
-        return source.apply(subject);
+      Picture picture(PictureContext context) {
+        return source.apply(context);
       }
     };
   }

@@ -5,7 +5,7 @@ import dev.gridlock.app.workbench.document.Problem;
 import dev.gridlock.app.workbench.document.ViewState;
 import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
-import dev.gridlock.app.workbench.ui.Phrase;
+import dev.gridlock.app.workbench.ui.MessageLine;
 import dev.gridlock.app.workbench.ui.Rows;
 import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.Report;
@@ -116,7 +116,7 @@ final class ProblemsPane extends StackPane {
                     Row.plain(
                         "detail",
                         Feather.CORNER_DOWN_RIGHT,
-                        Phrase.spelledOut(citation),
+                        MessageLine.spelledOut(citation),
                         citation.at())));
     finding
         .explanation()
@@ -137,7 +137,7 @@ final class ProblemsPane extends StackPane {
     Region showing(Row row) {
       if (!row.equals(shown)) {
         shown = row;
-        List<Text> texts = new ArrayList<>(Phrase.texts(row.text()));
+        List<Text> texts = new ArrayList<>(MessageLine.texts(row.text()));
         if (!row.aside().isEmpty()) {
           texts.add(
               Controls.styled(

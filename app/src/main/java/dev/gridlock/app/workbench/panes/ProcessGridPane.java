@@ -7,7 +7,7 @@ import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Theme;
 import dev.gridlock.views.picture.Axes;
 import dev.gridlock.views.picture.GridPicture;
-import dev.gridlock.views.picture.Subject;
+import dev.gridlock.views.picture.PictureContext;
 import dev.gridlock.views.replay.Playback;
 import java.util.List;
 import javafx.beans.value.ObservableValue;
@@ -38,9 +38,9 @@ final class ProcessGridPane extends PicturePane {
   }
 
   @Override
-  Picture picture(Subject subject) {
+  Picture picture(PictureContext context) {
     return GridPicture.of(
-        subject,
+        context,
         names.size() > 2
             ? new Axes(names.indexOf(down.getValue()), names.indexOf(across.getValue()))
             : null);

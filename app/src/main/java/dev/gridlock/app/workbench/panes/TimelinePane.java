@@ -5,7 +5,7 @@ import dev.gridlock.app.workbench.ui.Segments;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.picture.Subject;
+import dev.gridlock.views.picture.PictureContext;
 import dev.gridlock.views.picture.TimeScale;
 import dev.gridlock.views.picture.TimelinePicture;
 import java.util.List;
@@ -19,7 +19,7 @@ final class TimelinePane extends PicturePane {
   private final Segments<TimeScale> scale =
       new Segments<>(List.of(TimeScale.values()), choice -> Words.capitalised(Words.label(choice)));
 
-  private final TimelinePicture.Memory memory = new TimelinePicture.Memory();
+  private final TimelinePicture.Cache cache = new TimelinePicture.Cache();
 
   TimelinePane(Workspace workspace, ObservableValue<Theme> theme) {
     super(workspace, theme);
@@ -41,7 +41,7 @@ final class TimelinePane extends PicturePane {
   }
 
   @Override
-  Picture picture(Subject subject) {
-    return TimelinePicture.of(subject, scale.value().get(), memory);
+  Picture picture(PictureContext context) {
+    return TimelinePicture.of(context, scale.value().get(), cache);
   }
 }

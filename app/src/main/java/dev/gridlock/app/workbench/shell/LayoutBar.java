@@ -16,7 +16,7 @@ import dev.gridlock.simulator.layout.Order;
 import dev.gridlock.simulator.layout.Placement;
 import dev.gridlock.simulator.scenario.code.Parameter;
 import dev.gridlock.simulator.trace.Origin;
-import dev.gridlock.views.paint.Type;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.replay.Playback;
 import java.util.HashMap;
 import java.util.List;
@@ -258,7 +258,7 @@ public final class LayoutBar extends HBox {
   private static ComboBox<String> choice(String id, List<String> choices) {
     ComboBox<String> box = new ComboBox<>(FXCollections.observableArrayList(choices));
     box.setId(id);
-    box.setPrefWidth(38 + choices.stream().mapToDouble(Type.BODY::width).max().orElse(0));
+    box.setPrefWidth(38 + choices.stream().mapToDouble(TextStyle.BODY::width).max().orElse(0));
     return box;
   }
 

@@ -25,9 +25,9 @@ public record Sample(Path path, Feather icon, String about) {
         within("captures")
             .filter(Files::isDirectory)
             .map(
-                job ->
+                task ->
                     new Sample(
-                        job,
+                        task,
                         Feather.FOLDER,
                         "The logs, dumps or stacks that a real job left behind."));
     // They all show the same page, so the one with most hosts stands for them.

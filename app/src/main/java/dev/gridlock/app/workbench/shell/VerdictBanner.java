@@ -5,7 +5,7 @@ import dev.gridlock.app.workbench.document.Problem;
 import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.app.workbench.ui.Controls;
-import dev.gridlock.app.workbench.ui.Phrase;
+import dev.gridlock.app.workbench.ui.MessageLine;
 import dev.gridlock.diagnostics.preflight.Preflight;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Finding;
@@ -31,7 +31,7 @@ import org.kordamp.ikonli.feather.Feather;
 /// Says in three lines what happened, why, and what to do about it.
 public final class VerdictBanner extends HBox {
   private final Label verdict = Controls.rigid(Controls.label("", "verdict"));
-  private final Phrase headline = new Phrase("headline");
+  private final MessageLine headline = new MessageLine("headline");
   private final Detail why = new Detail();
   private final Detail fix = new Detail();
   private final Button divergence;
@@ -95,7 +95,7 @@ public final class VerdictBanner extends HBox {
     title(outcome.toString(), finding.summary());
     finding.evidence().stream()
         .findFirst()
-        .ifPresent(first -> why.set("Why", Phrase.spelledOut(first), first.at()));
+        .ifPresent(first -> why.set("Why", MessageLine.spelledOut(first), first.at()));
     fix.set("Fix", finding.fix(), null);
   }
 
@@ -144,7 +144,7 @@ public final class VerdictBanner extends HBox {
   /// One line under the headline. The Problems pane has whatever does not fit.
   private final class Detail extends HBox {
     private final Label key = Controls.label("", "banner-key");
-    private final Phrase text = new Phrase();
+    private final MessageLine text = new MessageLine();
     private final Hyperlink place = Controls.rigid(new Hyperlink());
 
     Detail() {

@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.joining;
 import atlantafx.base.theme.PrimerDark;
 import atlantafx.base.theme.PrimerLight;
 import dev.gridlock.views.fx.Fonts;
+import dev.gridlock.views.paint.TextStyle;
 import dev.gridlock.views.paint.Theme;
-import dev.gridlock.views.paint.Type;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -22,7 +22,7 @@ public final class Appearance {
   private Appearance() {}
 
   public static void apply(Scene scene, Theme theme) {
-    Fonts.of(Type.BODY);
+    Fonts.of(TextStyle.BODY);
     var base = theme == Theme.DARK ? new PrimerDark() : new PrimerLight();
     Application.setUserAgentStylesheet(base.getUserAgentStylesheet());
     String colours = Base64.getEncoder().encodeToString(colours(theme).getBytes(UTF_8));

@@ -17,7 +17,7 @@ import javafx.stage.FileChooser;
 final class ClusterMenu extends MenuButton {
   private final ObjectProperty<Cluster> cluster;
   private final Consumer<String> complain;
-  private final BackgroundTask job = new BackgroundTask();
+  private final BackgroundTask task = new BackgroundTask();
 
   /// Gives the rates that a file leaves open.
   private Cluster preset = Cluster.GENERIC;
@@ -43,7 +43,7 @@ final class ClusterMenu extends MenuButton {
 
   void read(Path file) {
     Description base = new Description(preset, null);
-    job.start(
+    task.start(
         "Reading " + file.getFileName(),
         _ -> base.with(file.toAbsolutePath().toString()).cluster(),
         read -> {

@@ -11,9 +11,9 @@ import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Spot;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.whatif.Cursor;
-import dev.gridlock.views.whatif.Frame;
 import dev.gridlock.views.whatif.HeatMapPicture;
-import dev.gridlock.views.whatif.Open;
+import dev.gridlock.views.whatif.OpenLayout;
+import dev.gridlock.views.whatif.PictureStyle;
 import dev.gridlock.views.whatif.SweepGrid;
 import java.util.List;
 import java.util.Optional;
@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /// The open scenario on every grid, against GPUs per node or node count.
 final class HeatMapPane extends StudyPane {
-  private final Segments<SweepGrid.Across> across =
+  private final Segments<SweepGrid.ColumnAxis> across =
       new Segments<>(
-          List.of(SweepGrid.Across.GPUS_PER_NODE, SweepGrid.Across.NODES),
-          choice -> choice == SweepGrid.Across.NODES ? "Node count" : "GPUs per node");
+          List.of(SweepGrid.ColumnAxis.GPUS_PER_NODE, SweepGrid.ColumnAxis.NODES),
+          choice -> choice == SweepGrid.ColumnAxis.NODES ? "Node count" : "GPUs per node");
 
   /// All that a sweep depends on, but for the grid and the nodes that it is laid out around.
   private List<Object> inputs = List.of();
@@ -47,7 +47,7 @@ final class HeatMapPane extends StudyPane {
     view.setOnContextMenuRequested(
         event -> {
           Spot spot = view.spotAt(event.getX(), event.getY());
-          if (spot != null && spot.target() instanceof Open(Layout layout)) {
+          if (spot != null && spot.target() instanceof OpenLayout(Layout layout)) {
             compare(layout);
           }
         });
@@ -63,7 +63,7 @@ final class HeatMapPane extends StudyPane {
     }
     Layout open = origin.layout();
     Cluster cluster = whatIf.cluster().get();
-    SweepGrid.Across axis = whatIf.across().get();
+    SweepGrid.ColumnAxis axis = whatIf.across().get();
     List<Object> now =
         List.of(
             origin.text(),
@@ -100,15 +100,15 @@ final class HeatMapPane extends StudyPane {
   }
 
   @Override
-  Picture picture(Frame frame) {
+  Picture picture(PictureStyle style) {
     Origin.Scripted origin = whatIf.origin();
     SweepGrid sweepGrid = latest.get();
     if (origin == null) {
-      return whatIf.withoutScenario(frame);
+      return whatIf.withoutScenario(style);
     }
     return sweepGrid == null
-        ? waiting(frame, "Choosing layouts…")
-        : new HeatMapPicture(frame, sweepGrid, origin.layout(), cursor);
+        ? waiting(style, "Choosing layouts…")
+        : new HeatMapPicture(style, sweepGrid, origin.layout(), cursor);
   }
 
   @Override
@@ -116,7 +116,7 @@ final class HeatMapPane extends StudyPane {
     SweepGrid sweepGrid = latest.get();
     if (target instanceof Cursor cell) {
       cursor = cell;
-    } else if (target instanceof Open(Layout layout) && sweepGrid != null) {
+    } else if (target instanceof OpenLayout(Layout layout) && sweepGrid != null) {
       cursor = sweepGrid.find(layout);
       whatIf.open(layout);
     }

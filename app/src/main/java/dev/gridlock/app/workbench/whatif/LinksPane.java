@@ -3,8 +3,8 @@ package dev.gridlock.app.workbench.whatif;
 import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.whatif.Cursor;
-import dev.gridlock.views.whatif.Frame;
 import dev.gridlock.views.whatif.LinksPicture;
+import dev.gridlock.views.whatif.PictureStyle;
 import org.jspecify.annotations.Nullable;
 
 /// The wiring of one node of the chosen cluster.
@@ -24,8 +24,8 @@ final class LinksPane extends StudyPane {
   }
 
   @Override
-  Picture picture(Frame frame) {
-    return new LinksPicture(frame, whatIf.cluster().get(), cursor);
+  Picture picture(PictureStyle style) {
+    return new LinksPicture(style, whatIf.cluster().get(), cursor);
   }
 
   @Override

@@ -8,7 +8,7 @@ import dev.gridlock.simulator.Words;
 import dev.gridlock.views.fx.PictureView;
 import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Target;
-import dev.gridlock.views.whatif.Frame;
+import dev.gridlock.views.whatif.PictureStyle;
 import dev.gridlock.views.whatif.SweepGrid;
 import java.util.function.Consumer;
 import javafx.beans.value.ObservableValue;
@@ -27,7 +27,7 @@ abstract class StudyPane extends BorderPane implements BackgroundTask.Owner {
   final WhatIf whatIf;
   final PictureView view;
 
-  private final BackgroundTask job = new BackgroundTask();
+  private final BackgroundTask task = new BackgroundTask();
   private final Label complaint = Controls.paragraph("", "danger");
   private final Node paused =
       Controls.row(
@@ -42,8 +42,8 @@ abstract class StudyPane extends BorderPane implements BackgroundTask.Owner {
     view =
         new PictureView(
             (width, height) -> {
-              Frame frame = new Frame(whatIf.theme.getValue(), width, height);
-              return failure == null ? picture(frame) : frame.hint("This cannot be shown", failure);
+              PictureStyle style = new PictureStyle(whatIf.theme.getValue(), width, height);
+              return failure == null ? picture(style) : style.hint("This cannot be shown", failure);
             },
             whatIf.theme,
             this::pick);
@@ -52,20 +52,20 @@ abstract class StudyPane extends BorderPane implements BackgroundTask.Owner {
     complaint.setPadding(new Insets(2, 12, 4, 12));
     complain("");
     Controls.show(paused, false);
-    setBottom(new VBox(complaint, paused, new ProgressStrip(job.status(), this::cancel)));
-    job.status().subscribe(view::refresh);
+    setBottom(new VBox(complaint, paused, new ProgressStrip(task.status(), this::cancel)));
+    task.status().subscribe(view::refresh);
     sceneProperty()
         .subscribe(
             (_, scene) -> {
-              if (scene == null && job.isBusy()) {
-                job.cancel();
+              if (scene == null && task.isBusy()) {
+                task.cancel();
                 question = null;
               }
             });
     addEventHandler(
         KeyEvent.KEY_PRESSED,
         event -> {
-          if (event.getCode() == KeyCode.ESCAPE && job.isBusy()) {
+          if (event.getCode() == KeyCode.ESCAPE && task.isBusy()) {
             cancel();
             event.consume();
           }
@@ -77,7 +77,7 @@ abstract class StudyPane extends BorderPane implements BackgroundTask.Owner {
     view.requestFocus();
   }
 
-  abstract Picture picture(Frame frame);
+  abstract Picture picture(PictureStyle style);
 
   abstract void pick(Target target);
 
@@ -86,7 +86,7 @@ abstract class StudyPane extends BorderPane implements BackgroundTask.Owner {
 
   @Override
   public final boolean isBusy() {
-    return job.isBusy();
+    return task.isBusy();
   }
 
   /// Updates the pane when one of the inputs changes.
@@ -122,7 +122,7 @@ abstract class StudyPane extends BorderPane implements BackgroundTask.Owner {
     }
     forget();
     question = next;
-    job.start(
+    task.start(
         text,
         work,
         onDone,
@@ -135,15 +135,15 @@ abstract class StudyPane extends BorderPane implements BackgroundTask.Owner {
 
   /// Drops the question, with any work on it.
   final void forget() {
-    job.cancel();
+    task.cancel();
     question = null;
     failure = null;
     Controls.show(paused, false);
   }
 
   /// What to show until the first answer.
-  final Picture waiting(Frame frame, String title) {
-    return job.isBusy() ? frame.hint(title, "Escape cancels.") : frame.hint("Cancelled", "");
+  final Picture waiting(PictureStyle style, String title) {
+    return task.isBusy() ? style.hint(title, "Escape cancels.") : style.hint("Cancelled", "");
   }
 
   /// Shows a line under the picture, or none if it is empty.
@@ -166,7 +166,7 @@ abstract class StudyPane extends BorderPane implements BackgroundTask.Owner {
   }
 
   private void cancel() {
-    job.cancel();
+    task.cancel();
     Controls.show(paused, true);
     view.requestFocus();
   }

@@ -4,14 +4,14 @@ import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.replay.Playback;
 import dev.gridlock.views.whatif.Cursor;
-import dev.gridlock.views.whatif.Flows;
-import dev.gridlock.views.whatif.Frame;
+import dev.gridlock.views.whatif.PictureStyle;
+import dev.gridlock.views.whatif.TrafficMatrix;
 import dev.gridlock.views.whatif.TrafficPicture;
 import org.jspecify.annotations.Nullable;
 
 /// The traffic matrix of the result on show, be it of a scenario or of a real job.
 final class TrafficPane extends StudyPane {
-  private @Nullable Flows flows;
+  private @Nullable TrafficMatrix flows;
   private @Nullable Cursor cursor;
 
   TrafficPane(WhatIf whatIf) {
@@ -25,7 +25,8 @@ final class TrafficPane extends StudyPane {
     if (playback == null) {
       forget();
       flows = null;
-    } else if (ask(playback, "Adding up", _ -> new Flows(playback), found -> flows = found)) {
+    } else if (ask(
+        playback, "Adding up", _ -> new TrafficMatrix(playback), found -> flows = found)) {
       flows = null;
       cursor = null;
       view.fit();
@@ -33,13 +34,13 @@ final class TrafficPane extends StudyPane {
   }
 
   @Override
-  Picture picture(Frame frame) {
+  Picture picture(PictureStyle style) {
     if (whatIf.workspace.playback().getValue() == null) {
-      return whatIf.withoutScenario(frame);
+      return whatIf.withoutScenario(style);
     }
     return flows == null
-        ? waiting(frame, "Adding up the traffic…")
-        : TrafficPicture.of(frame, flows, cursor);
+        ? waiting(style, "Adding up the traffic…")
+        : TrafficPicture.of(style, flows, cursor);
   }
 
   @Override

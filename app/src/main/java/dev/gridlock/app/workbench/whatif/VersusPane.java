@@ -16,8 +16,8 @@ import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.picture.ComparisonPicture;
 import dev.gridlock.views.whatif.ComparedLayout;
-import dev.gridlock.views.whatif.Frame;
-import dev.gridlock.views.whatif.Open;
+import dev.gridlock.views.whatif.OpenLayout;
+import dev.gridlock.views.whatif.PictureStyle;
 import dev.gridlock.views.whatif.SweepGrid;
 import dev.gridlock.views.whatif.VersusPicture;
 import java.util.Optional;
@@ -56,7 +56,7 @@ final class VersusPane extends StudyPane {
         KeyCode.ENTER,
         () ->
             Optional.ofNullable(answer)
-                .ifPresent(it -> pick(new Open(it.other().outcome().layout()))));
+                .ifPresent(it -> pick(new OpenLayout(it.other().outcome().layout()))));
     follow(
         whatIf.workspace.playback(),
         whatIf.workspace.active().flatMap(Document::baseline),
@@ -80,20 +80,20 @@ final class VersusPane extends StudyPane {
   }
 
   @Override
-  Picture picture(Frame frame) {
+  Picture picture(PictureStyle style) {
     if (whatIf.origin() == null) {
-      return whatIf.withoutScenario(frame);
+      return whatIf.withoutScenario(style);
     }
     return answer == null
-        ? waiting(frame, "Simulating…")
-        : new VersusPicture(frame, answer.model(), answer.open(), answer.other());
+        ? waiting(style, "Simulating…")
+        : new VersusPicture(style, answer.model(), answer.open(), answer.other());
   }
 
   /// The two change places.
   @Override
   void pick(Target target) {
     Origin.Scripted origin = whatIf.origin();
-    if (target instanceof Open(Layout layout)
+    if (target instanceof OpenLayout(Layout layout)
         && origin != null
         && !layout.equals(origin.layout())) {
       whatIf.rival.set(origin.layout());
@@ -118,7 +118,7 @@ final class VersusPane extends StudyPane {
     Setup setup = Setup.of(question.origin());
     Layout rival = question.rival();
     if (rival == null) {
-      SweepGrid sweepGrid = new SweepGrid(setup, question.cluster(), SweepGrid.Across.NOTHING);
+      SweepGrid sweepGrid = new SweepGrid(setup, question.cluster(), SweepGrid.ColumnAxis.NOTHING);
       fill(sweepGrid, progress);
       rival =
           sweepGrid

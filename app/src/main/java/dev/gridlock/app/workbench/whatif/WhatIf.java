@@ -8,11 +8,11 @@ import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.layout.LayoutChoices;
 import dev.gridlock.simulator.trace.Origin;
-import dev.gridlock.views.paint.Hint;
 import dev.gridlock.views.paint.Picture;
+import dev.gridlock.views.paint.Placeholder;
 import dev.gridlock.views.paint.Theme;
 import dev.gridlock.views.replay.Playback;
-import dev.gridlock.views.whatif.Frame;
+import dev.gridlock.views.whatif.PictureStyle;
 import dev.gridlock.views.whatif.SweepGrid;
 import java.util.function.Consumer;
 import javafx.beans.property.ObjectProperty;
@@ -31,8 +31,8 @@ public final class WhatIf {
   final ObjectProperty<Layout> rival = new SimpleObjectProperty<>();
 
   private final ObjectProperty<Cluster> cluster = new SimpleObjectProperty<>(Cluster.GENERIC);
-  private final ObjectProperty<SweepGrid.Across> across =
-      new SimpleObjectProperty<>(SweepGrid.Across.GPUS_PER_NODE);
+  private final ObjectProperty<SweepGrid.ColumnAxis> across =
+      new SimpleObjectProperty<>(SweepGrid.ColumnAxis.GPUS_PER_NODE);
 
   /// `reveal` brings a pane to the front.
   public WhatIf(Workspace workspace, ObservableValue<Theme> theme, Consumer<View> reveal) {
@@ -48,7 +48,7 @@ public final class WhatIf {
   }
 
   /// What the heat map's columns are.
-  public ObjectProperty<SweepGrid.Across> across() {
+  public ObjectProperty<SweepGrid.ColumnAxis> across() {
     return across;
   }
 
@@ -77,10 +77,10 @@ public final class WhatIf {
   }
 
   /// Says why there is no [#origin].
-  Picture withoutScenario(Frame frame) {
+  Picture withoutScenario(PictureStyle style) {
     return workspace.playback().getValue() == null
-        ? Hint.notYet(frame.theme(), frame.width(), frame.height())
-        : frame.hint(
+        ? Placeholder.notYet(style.theme(), style.width(), style.height())
+        : style.hint(
             "Other grids need a scenario",
             "A real job's calls are fixed. To try them on other nodes, give its evidence to gridlock sweep with --placement, --gpus-per-node or --cluster.");
   }

@@ -103,7 +103,7 @@ public final class Compiler {
       case Statement.While loop -> whileLoop(loop);
       case Statement.Group group -> group(group);
       case Statement.Return exit -> returnFrom(exit);
-      case Statement.Leave leave -> leave(leave.keyword());
+      case Statement.LoopJump leave -> leave(leave.keyword());
       case Statement.Define inner ->
           throw new CompileException(
               inner.name().at(), "functions can only be defined at the top level");

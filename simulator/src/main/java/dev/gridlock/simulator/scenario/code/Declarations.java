@@ -67,7 +67,7 @@ final class Declarations {
           call.at(), "the default of `" + name + "` is not one of its choices");
     }
     parameters.add(new Parameter(name, fallback, choices == null ? List.of() : choices));
-    return Operand.at(Operand.Place.PARAMETER, parameters.size() - 1, name);
+    return Operand.at(Operand.Storage.PARAMETER, parameters.size() - 1, name);
   }
 
   private static int size(Object value) {

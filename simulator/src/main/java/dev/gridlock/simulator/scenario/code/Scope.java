@@ -37,7 +37,7 @@ final class Scope {
       names.put(
           name,
           Operand.at(
-              outer == null ? Operand.Place.GLOBAL : Operand.Place.LOCAL,
+              outer == null ? Operand.Storage.GLOBAL : Operand.Storage.LOCAL,
               temporary().slot(),
               name));
     }
@@ -92,7 +92,7 @@ final class Scope {
   /// A slot that stays taken until [#release].
   Operand temporary() {
     routine.slots = Math.max(routine.slots, used + 1);
-    return Operand.at(Operand.Place.LOCAL, used++, "");
+    return Operand.at(Operand.Storage.LOCAL, used++, "");
   }
 
   int mark() {
@@ -119,7 +119,7 @@ final class Scope {
       return variable;
     }
     if (Predefined.labels().contains(text)) {
-      return Operand.at(Operand.Place.PREDEFINED, Predefined.labels().indexOf(text), text);
+      return Operand.at(Operand.Storage.PREDEFINED, Predefined.labels().indexOf(text), text);
     }
     if (text.equals(Constant.ANY.toString())) {
       return Operand.constant(Constant.ANY);

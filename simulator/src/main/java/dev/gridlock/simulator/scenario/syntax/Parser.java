@@ -136,7 +136,7 @@ public final class Parser {
       return new Statement.Pass();
     }
     if (tokens.accept("break") || tokens.accept("continue")) {
-      return new Statement.Leave(first);
+      return new Statement.LoopJump(first);
     }
     if (tokens.accept("return")) {
       boolean bare = tokens.peek().kind() == Token.Kind.NEWLINE;

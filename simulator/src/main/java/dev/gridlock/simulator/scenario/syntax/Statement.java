@@ -33,7 +33,7 @@ public sealed interface Statement {
   record Return(Expression value, Location at) implements Statement {}
 
   /// `break` or `continue`.
-  record Leave(Token keyword) implements Statement {}
+  record LoopJump(Token keyword) implements Statement {}
 
   /// `global a, b`.
   record Global(List<Token> names) implements Statement {}
