@@ -94,7 +94,7 @@ stage() {
   rm -rf "$home"
   mkdir -p "$lib" "$home/completion"
   cp -r packaging/gridlock README.md docs samples "$home"
-  cp scripts/jvm.sh "$lib"
+  cp scripts/{jvm,capture}.sh "$lib"
   stage_jars
   stage_runtime
   stage_licences

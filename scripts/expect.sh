@@ -20,7 +20,8 @@ exits() {
 }
 
 # Whether the JVM that the launcher $1 starts has the environment that the launcher was given.
-# The names are ones that the launcher uses too. `_`, PWD and SHLVL belong to bash itself.
+# The names are ones that the launcher uses too. `_`, PWD and SHLVL belong to bash itself,
+# and the launcher chooses Java's locale.
 keeps_environment() {
   local given=("PATH=$PATH" "HOME=$HOME" home=1 lib=2 java=3 self=4 cache=5 'two=a b') pid
   [[ -z ${JAVA_HOME:-} ]] || given+=("JAVA_HOME=$JAVA_HOME")
@@ -30,7 +31,7 @@ keeps_environment() {
   {
     while [[ -e /proc/$pid/exe && $(readlink "/proc/$pid/exe") != */java ]]; do sleep 0.05; done
     sleep 0.1
-    tr '\0' '\n' <"/proc/$pid/environ" | grep -Ev '^(_|PWD|SHLVL)=' | sort >out
+    tr '\0' '\n' <"/proc/$pid/environ" | grep -Ev '^(_|PWD|SHLVL|LC_ALL)=' | sort >out
   } 9>pipe
   wait "$pid" || true
   printf '%s\n' "${given[@]}" | sort | diff - out

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -36,7 +37,7 @@ import picocli.CommandLine.Parameters;
       "  eval \"$(gridlock capture --out /shared/run3 --env)\"; srun ./solver",
       "",
       "The job keeps standard output; the diagnosis goes to standard error.",
-      "Exit status: 1 after a hang, and otherwise the command's own."
+      "Exit status: the command's own, but 1 if that would hide a hang or a proven failure."
     })
 final class CaptureCommand implements Subcommand {
   @Option(
@@ -51,9 +52,7 @@ final class CaptureCommand implements Subcommand {
       description = "How long without progress makes a hang. Default: 60s.")
   private String timeout = "60s";
 
-  @Option(
-      names = "--kill",
-      description = "End the job after the diagnosis. Without this it runs on.")
+  @Option(names = "--kill", description = "End the job if it hangs. Without this it runs on.")
   private boolean kill;
 
   @Option(names = "--env", description = "Run nothing; print the settings for a batch script.")
@@ -82,14 +81,7 @@ final class CaptureCommand implements Subcommand {
       print(settings, console.out().writer());
       return ExitStatus.HEALTHY;
     }
-    CapturedJob job =
-        new CapturedJob(
-            command,
-            folder,
-            settings,
-            output.isJson()
-                ? CapturedJob.Output.DIVERTED
-                : console.interactive() ? CapturedJob.Output.TERMINAL : CapturedJob.Output.COPIED);
+    CapturedJob job = new CapturedJob(command.size(), folder, settings, output.isJson());
     return new Watch(job, folder, gaps, output, console).run(patience, kill);
   }
 
@@ -103,7 +95,12 @@ final class CaptureCommand implements Subcommand {
     if (out == null && !printSettings) {
       throw new InputException("name a folder for the evidence with --out");
     }
-    if (Launcher.detect(System.getenv(), null).isPresent()) {
+    // The shell of `srun --pty` has the variables of a task, but is the only one that runs this.
+    Map<String, String> environment = new HashMap<>(System.getenv());
+    if (environment.containsKey("SLURM_PTY_PORT")) {
+      environment.remove("SLURM_STEP_NUM_TASKS");
+    }
+    if (Launcher.detect(environment, null).isPresent()) {
       throw new InputException(
           "capture goes before the launcher, not after it: `gridlock capture --out DIR -- mpirun ...`");
     }

@@ -13,14 +13,18 @@ import dev.gridlock.runtime.capture.CapturedJob;
 import dev.gridlock.runtime.capture.Snapshot;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.report.Verdict;
+import dev.gridlock.simulator.trace.RankList;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tinylog.Logger;
@@ -29,7 +33,6 @@ import org.tinylog.Logger;
 final class Watch {
   private static final long FASTEST_LOOK_MILLIS = 50;
   private static final long SLOWEST_LOOK_MILLIS = 2000;
-  private static final long LOADING_PAGES = 256;
 
   private final CapturedJob job;
   private final Path folder;
@@ -39,6 +42,9 @@ final class Watch {
   private List<SourceLine> lines = List.of();
   private volatile @Nullable Snapshot alarm;
   private volatile boolean interrupted;
+
+  /// The ranks that others wait for in this stall, once that has been asked. Empty if unknown.
+  private @Nullable RankList awaited;
 
   Watch(CapturedJob job, Path folder, List<String> gaps, OutputOptions output, Console console) {
     this.job = job;
@@ -50,10 +56,12 @@ final class Watch {
 
   /// Returns the exit status.
   int run(Duration timeout, boolean kill) {
-    job.passSignals(this::beforeInterrupt);
+    job.follow(this::beforeInterrupt);
     record(null);
     try {
-      return watch(timeout, kill);
+      int status = watch(timeout, kill);
+      job.overruleStatus();
+      return status;
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
       throw new CancellationException();
@@ -64,58 +72,75 @@ final class Watch {
     Duration pause =
         Duration.ofMillis(
             Math.clamp(timeout.toMillis() / 10, FASTEST_LOOK_MILLIS, SLOWEST_LOOK_MILLIS));
-    CaptureFolder.Pulse last = CaptureFolder.pulse(folder);
-    long printed = 0;
-    long loaded = 0;
-    long since = System.nanoTime();
+    StallTimer timer = new StallTimer(job, folder, timeout);
     Answer shown = null;
     while (true) {
       OptionalInt status = job.await(pause);
       if (status.isPresent()) {
         return conclude(status.getAsInt(), shown);
       }
-      CaptureFolder.Pulse pulse = CaptureFolder.pulse(folder);
-      // A stuck job often keeps printing that it is stuck.
-      boolean progressed =
-          pulse.progress() != last.progress() || (!pulse.waiting() && job.outputBytes() != printed);
-      // Python can take minutes to import its packages, without a call or a word.
-      long resident = pulse.headers().isEmpty() ? job.residentPages() : 0;
-      if (resident > loaded + LOADING_PAGES) {
-        loaded = resident;
-        progressed = true;
+      if (timer.look(pause)) {
+        awaited = null;
       }
-      last = pulse;
-      printed = job.outputBytes();
-      if (progressed) {
-        since = System.nanoTime();
+      if (interrupted) {
+        continue;
+      }
+      if (!timer.isStalled() || isBeingWorkedOn(timer)) {
         shown = null;
         clearAlarm();
-      } else if (alarm == null && !interrupted && System.nanoTime() - since >= timeout.toNanos()) {
-        Snapshot snapshot =
-            Snapshot.take(
-                job,
-                pulse.headers().stream()
-                    .map(header -> (long) header.pid())
-                    .collect(Collectors.toSet()));
-        // Looking takes a while, and a job that has moved meanwhile must not be killed.
-        if (CaptureFolder.pulse(folder).progress() != pulse.progress()
-            || job.await(Duration.ZERO).isPresent()) {
+      } else if (alarm == null) {
+        // Taking stacks wakes every thread.
+        boolean mayRunUnseen = timer.mayRunUnseen();
+        Snapshot snapshot = Snapshot.take(job, timer.recorded());
+        if (hasMoved(timer)) {
           snapshot.discard();
           continue;
         }
         alarm = snapshot;
-        say(
-            console,
-            "Nothing has progressed for " + Words.duration(timeout.toMillis() / 1e3) + ".");
+        say("Nothing has progressed for " + Words.duration(timeout.toMillis() / 1e3) + ".");
         shown = diagnose(null);
         show(shown);
-        // All ranks are through with their calls, so what goes on now is no hang of theirs.
-        if (kill && (shown == null || shown.report().verdict() != Verdict.HEALTHY)) {
+        if (!kill) {
+          say("The job runs on, in case it is only slow. Ctrl-C ends it.");
+        } else if (shown == null || shown.report().verdict() != Verdict.HANG || mayRunUnseen) {
+          say("The job runs on: --kill ends it only when it is known to hang. Ctrl-C ends it.");
+        } else if (hasMoved(timer)) {
+          clearAlarm();
+        } else {
           return end(shown);
         }
-        say(console, "The job runs on, in case it is only slow. Ctrl-C ends it.");
       }
     }
+  }
+
+  /// Looking takes a while, and a job that has moved meanwhile must not be killed.
+  private boolean hasMoved(StallTimer timer) throws InterruptedException {
+    if (timer.look(Duration.ZERO)) {
+      awaited = null;
+      return true;
+    }
+    return isBeingWorkedOn(timer) || job.await(Duration.ZERO).isPresent();
+  }
+
+  /// Whether a rank reads or writes that others may be waiting for, as during a checkpoint.
+  private boolean isBeingWorkedOn(StallTimer timer) {
+    Set<Integer> working = timer.working();
+    if (working.isEmpty() || working.contains(StallTimer.UNKNOWN_RANK)) {
+      return !working.isEmpty();
+    }
+    RankList ranks = awaited;
+    if (ranks == null) {
+      Answer answer = diagnose(null);
+      ranks =
+          answer != null && answer.report().verdict() == Verdict.HANG
+              ? answer.report().culprits()
+              : RankList.of();
+      awaited = ranks;
+      if (working.stream().anyMatch(ranks::contains)) {
+        say("Ranks are waiting for one that is still reading or writing. That is no hang yet.");
+      }
+    }
+    return ranks.isEmpty() || working.stream().anyMatch(ranks::contains);
   }
 
   private void clearAlarm() {
@@ -125,7 +150,7 @@ final class Watch {
       snapshot.discard();
       folder.resolve(Diagnosis.REPORT_FILE).toFile().delete();
       record(null);
-      say(console, "The job is making progress again: it was slow, not stuck.");
+      say("The job is making progress again: it was slow, not stuck.");
     }
   }
 
@@ -141,29 +166,46 @@ final class Watch {
     job.stopKeepingOutput();
   }
 
-  private int end(@Nullable Answer answer) throws InterruptedException {
+  private int end(Answer answer) throws InterruptedException {
     keepEvidence();
     job.kill();
-    say(console, "Ended the job. " + whereToLook());
+    say("Ended the job. " + whereToLook());
     deliver(answer);
-    return answer == null || answer.report().findings().isEmpty()
-        ? ExitStatus.of(Verdict.INCONCLUSIVE)
-        : ExitStatus.of(Verdict.HANG);
+    return ExitStatus.FAULT;
   }
 
-  private int conclude(int status, @Nullable Answer shown) {
+  private int conclude(int status, @Nullable Answer shown) throws InterruptedException {
+    int left = job.finish().size();
     if (status == 0) {
       clearAlarm();
     }
-    Answer answer = alarm != null && interrupted ? shown : diagnose(interrupted ? null : status);
+    // The end of a script that leaves its job in the background is not the job's end.
+    boolean detached = status == 0 && left > 0 && !interrupted;
+    if (detached) {
+      gaps.add(
+          "The command ended and left "
+              + left
+              + " of its processes running. They are still recorded, but no longer watched.");
+    }
+    Answer answer =
+        alarm != null && interrupted ? shown : diagnose(interrupted || detached ? null : status);
     if (alarm == null || !interrupted) {
       show(answer);
     }
-    say(console, whereToLook());
-    deliver(answer);
-    return answer != null && answer.report().verdict() == Verdict.HANG
-        ? ExitStatus.of(Verdict.HANG)
-        : status;
+    say(whereToLook());
+    boolean delivered = deliver(answer);
+    if (answer != null && hides(status, answer.report())) {
+      return ExitStatus.FAULT;
+    }
+    return status == 0 && !delivered ? ExitStatus.BAD_INPUT : status;
+  }
+
+  /// Whether the command's own exit status would hide what was found.
+  private static boolean hides(int status, Report report) {
+    return report.verdict() == Verdict.HANG
+        || (status == 0
+            && report.verdict() == Verdict.FAILURE
+            && report.findings().stream().anyMatch(each -> each.confidence() == Confidence.PROVEN));
   }
 
   private String whereToLook() {
@@ -172,11 +214,13 @@ final class Watch {
 
   private void record(@Nullable Integer status) {
     lines = CaptureFolder.sourceLines(folder, lines);
-    List<String> all =
-        Stream.concat(
-                gaps.stream(),
-                Stream.ofNullable(alarm).flatMap(snapshot -> snapshot.gaps().stream()))
-            .toList();
+    List<String> all = new ArrayList<>(gaps);
+    Stream.ofNullable(alarm).forEach(snapshot -> all.addAll(snapshot.gaps()));
+    if (!job.keepsErrors() && (alarm != null || (status != null && status != 0))) {
+      all.add(
+          "The job's error messages were not read, since they went to a terminal or a device."
+              + " To include them, end the command with `2>&1 | cat`.");
+    }
     attempt(() -> CaptureManifest.of(status, alarm != null, interrupted, all, lines).write(folder));
   }
 
@@ -185,13 +229,12 @@ final class Watch {
     try {
       return Answer.of(Diagnosis.read(List.of(folder), Progress.NONE));
     } catch (InputException e) {
-      say(console, Words.capitalised(String.valueOf(e.getMessage())));
+      say(Words.capitalised(String.valueOf(e.getMessage())));
       return null;
     } catch (RuntimeException | OutOfMemoryError e) {
       // The job must not lose its output and its watcher over this.
       Logger.debug(e);
       say(
-          console,
           "The diagnosis failed ("
               + e
               + "). The evidence is saved; try `gridlock diagnose` on it.");
@@ -202,7 +245,7 @@ final class Watch {
   private void show(@Nullable Answer answer) {
     if (answer != null) {
       TerminalReport.print(output.shown(answer), console.err());
-      console.flush();
+      job.aside(console::flush);
       attempt(
           () ->
               OutputTargets.write(
@@ -215,19 +258,23 @@ final class Watch {
     }
   }
 
-  private void deliver(@Nullable Answer answer) {
-    if (answer != null) {
-      attempt(() -> output.deliver(answer, console, false));
+  private boolean deliver(@Nullable Answer answer) {
+    return answer == null || attempt(() -> output.deliver(answer, console, false));
+  }
+
+  /// Trouble with a file must not end the watch.
+  private boolean attempt(Runnable writing) {
+    try {
+      writing.run();
+      return true;
+    } catch (InputException e) {
+      say(Words.capitalised(e.getMessage() + "."));
+      return false;
     }
   }
 
-  /// Trouble with a file must neither end the watch nor change the job's exit status.
-  private void attempt(Runnable writing) {
-    try {
-      writing.run();
-    } catch (InputException e) {
-      say(console, Words.capitalised(e.getMessage() + "."));
-    }
+  private void say(String sentences) {
+    job.aside(() -> say(console, sentences));
   }
 
   static void say(Console console, String sentences) {

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -30,17 +31,11 @@ final class Job implements AutoCloseable {
     return Path.of(URI.create(Job.class.getResource(name).toString())).toString();
   }
 
-  /// The command line that starts Gridlock from the tests' own classes.
+  /// The command line that starts Gridlock through the launcher's scripts, on the tests' classes.
   static List<String> gridlock(String... arguments) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(
-        List.of(
-            "--enable-native-access=ALL-UNNAMED",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-XX:-UsePerfData"));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Gridlock.class.getName()));
+    List<String> command = new ArrayList<>(List.of("bash", resource("gridlock.sh")));
+    Stream.of("gridlock.root", "java.home", "java.class.path")
+        .forEach(property -> command.add(System.getProperty(property)));
     command.addAll(List.of(arguments));
     return command;
   }

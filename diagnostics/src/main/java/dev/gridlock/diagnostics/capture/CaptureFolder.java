@@ -42,11 +42,7 @@ public final class CaptureFolder {
         headers.stream().mapToLong(CaptureHeader::active).sum(),
         headers.stream().mapToLong(CaptureHeader::alive).sum()
             + folder.resolve(CaptureManifest.FILE).toFile().lastModified(),
-        headers.stream()
-            .anyMatch(
-                header ->
-                    !header.has(CaptureHeader.Trait.EXITED)
-                        && (header.inside() > 0 || header.isPolling())));
+        headers.stream().anyMatch(CaptureHeader::isWaiting));
   }
 
   /// The source lines of all calls so far, while the program and its source are at hand.

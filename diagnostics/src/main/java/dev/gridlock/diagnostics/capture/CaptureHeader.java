@@ -110,6 +110,11 @@ public record CaptureHeader(
     return alive - active;
   }
 
+  /// Whether it is in a call, or polls.
+  public boolean isWaiting() {
+    return !has(Trait.EXITED) && (inside > 0 || isPolling());
+  }
+
   public boolean isPolling() {
     return polled > 0 && alive - polled < POLL_NANOS;
   }

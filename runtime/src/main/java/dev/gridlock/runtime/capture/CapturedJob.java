@@ -2,100 +2,67 @@ package dev.gridlock.runtime.capture;
 
 import dev.gridlock.simulator.InputException;
 import java.io.File;
-import java.io.FileDescriptor;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
 
-/// A command that runs under capture, with this process's input, output and signals.
+/// A command that runs under capture. The launcher is its parent; this process only watches it.
 public final class CapturedJob {
   private static final String WATCHER = "GRIDLOCK_CAPTURE_WATCHER";
   private static final Duration GRACE = Duration.ofSeconds(5);
-
-  /// Where the job's standard output goes.
-  public enum Output {
-    /// Straight to the terminal, since a program that writes to a pipe holds its lines back.
-    TERMINAL,
-    COPIED,
-    /// To standard error, which leaves standard output to a report.
-    DIVERTED
-  }
+  private static final Duration LINGER = Duration.ofSeconds(1);
 
   private final Path folder;
-  private final Map<String, String> environment;
-  private final Process process;
-  private final List<Tee> tees = new ArrayList<>();
+  private final String host = Proc.text("sys/kernel/hostname").strip();
+  private final Map<String, String> environment = new HashMap<>(System.getenv());
+  private final Supervisor supervisor = new Supervisor();
+  private final OutputCopy errors;
+  private final List<OutputCopy> copies;
+  private final Optional<ProcessHandle> process;
 
-  /// Starts the command with these variables added.
+  /// Has the launcher start the command, with these variables added.
   ///
-  /// @throws InputException if it cannot be started
-  public CapturedJob(
-      List<String> command, Path folder, Map<String, String> settings, Output output) {
+  /// @param words how many of the launcher's last arguments are the command
+  /// @param diverted whether its standard output goes to standard error, to leave room for a report
+  /// @throws InputException if the launcher did not start this process
+  public CapturedJob(int words, Path folder, Map<String, String> settings, boolean diverted) {
     this.folder = folder;
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectInput(ProcessBuilder.Redirect.INHERIT);
-    environment = builder.environment();
-    environment.putAll(JobSettings.forWatcher(environment, folder));
-    environment.putAll(settings);
-    environment.put(
-        WATCHER, ProcessHandle.current().pid() + "@" + Proc.text("sys/kernel/hostname").strip());
-    // One pipe keeps the order of lines that end up in one place.
-    boolean merged = output == Output.DIVERTED || (output == Output.COPIED && isOneOutput());
-    builder
-        .redirectErrorStream(merged)
-        .redirectOutput(
-            output == Output.TERMINAL
-                ? ProcessBuilder.Redirect.INHERIT
-                : ProcessBuilder.Redirect.PIPE);
-    try {
-      process = builder.start();
-    } catch (IOException e) {
-      throw new InputException(
-          "cannot start `"
-              + command.getFirst()
-              + "`: "
-              + (String.valueOf(e.getMessage()).contains("denied")
-                  ? "it is not executable"
-                  : "there is no such program"),
-          e);
+    Map<String, String> added = new LinkedHashMap<>(JobSettings.forWatcher(environment, folder));
+    added.putAll(settings);
+    added.put(WATCHER, supervisor.pid() + "@" + host);
+    environment.putAll(added);
+
+    List<String> plan = new ArrayList<>(List.of(Integer.toString(words)));
+    if (diverted || OutputCopy.isOneOutput()) {
+      errors = new OutputCopy(2, folder.resolve("output.log"));
+      copies = List.of(errors);
+      // One relay keeps the order of lines that end up in one place.
+      plan.add(diverted || errors.isRelayed() ? "merged" : "direct");
+    } else {
+      errors = new OutputCopy(2, folder.resolve("errors.log"));
+      copies = List.of(new OutputCopy(1, folder.resolve("output.log")), errors);
+      plan.add(copies.getFirst().plan());
     }
-    if (output != Output.TERMINAL) {
-      tees.add(
-          new Tee(
-              process.getInputStream(),
-              merged ? FileDescriptor.err : FileDescriptor.out,
-              folder.resolve("output.log")));
-    }
-    if (!merged) {
-      tees.add(new Tee(process.getErrorStream(), FileDescriptor.err, folder.resolve("errors.log")));
-    }
+    plan.add(errors.plan());
+    added.forEach((name, value) -> plan.add(name + "=" + value));
+    process = ProcessHandle.of(supervisor.start(plan));
   }
 
-  private static boolean isOneOutput() {
-    try {
-      return Files.isSameFile(Path.of("/dev/fd/1"), Path.of("/dev/fd/2"));
-    } catch (IOException _) {
-      return false;
-    }
+  /// Starts to follow the job. Before a signal that tells it to end is passed on, `ending` runs.
+  public void follow(Runnable ending) {
+    supervisor.listen(ending);
   }
 
-  /// From now on signals go to the job. Before one that tells it to end, `ending` runs.
-  public void passSignals(Runnable ending) {
-    Signals.catchAll(
-        name -> {
-          if (Signals.ends(name)) {
-            ending.run();
-          }
-          if (process.isAlive()) {
-            Signals.pass(name, process.pid());
-          }
-        });
+  /// Whether a capture file's short host name is this host's.
+  public boolean isOnHost(String name) {
+    return host.replaceFirst("[./].*", "").equals(name);
   }
 
   Path folder() {
@@ -107,56 +74,88 @@ public final class CapturedJob {
   }
 
   /// Those on this host. Under srun they are no descendants, but they carry the watcher's mark.
-  List<ProcessHandle> processes() {
+  public List<ProcessHandle> processes() {
     String mark = WATCHER + "=" + setting(WATCHER) + "\0";
-    return Stream.of(
-            Stream.of(process.toHandle()),
-            process.descendants(),
+    return Stream.concat(
+            family(),
             ProcessHandle.allProcesses()
                 .filter(other -> Proc.text(other.pid() + "/environ").contains(mark)))
-        .flatMap(handles -> handles)
         .distinct()
         .toList();
   }
 
-  /// How much it has printed, as far as that passes through here.
+  private Stream<ProcessHandle> family() {
+    return process.stream()
+        .filter(ProcessHandle::isAlive)
+        .flatMap(root -> Stream.concat(Stream.of(root), root.descendants()));
+  }
+
+  /// Brings the copies of its output up to date, and returns their length.
   public long outputBytes() {
-    return tees.stream().mapToLong(Tee::bytes).sum();
+    return copies.stream().mapToLong(OutputCopy::update).sum();
+  }
+
+  /// Whether its standard error is copied to the folder. A terminal's is not.
+  public boolean keepsErrors() {
+    return errors.isKept();
+  }
+
+  /// Runs what writes Gridlock's own words to standard error, and keeps them out of the evidence.
+  public void aside(Runnable writing) {
+    synchronized (errors) {
+      errors.update();
+      writing.run();
+      errors.skip();
+    }
   }
 
   /// The memory that its processes hold, in pages. It grows while a program loads.
   public long residentPages() {
-    return Stream.concat(Stream.of(process.toHandle()), process.descendants())
+    return family()
         .map(each -> List.of(Proc.text(each.pid() + "/statm").split(" ", -1)))
         .mapToLong(fields -> fields.size() > 1 ? Long.parseLong(fields.get(1)) : 0)
         .sum();
   }
 
-  /// Its exit status, if it ends within this time.
+  /// The command's exit status, if it ends within this time.
   public OptionalInt await(Duration time) throws InterruptedException {
-    if (!process.waitFor(time)) {
-      return OptionalInt.empty();
+    return supervisor.await(time);
+  }
+
+  /// Tidies the folder after the command's end, and returns the processes that it left running.
+  public List<ProcessHandle> finish() throws InterruptedException {
+    long deadline = System.nanoTime() + LINGER.toNanos();
+    List<ProcessHandle> left = processes();
+    for (; !left.isEmpty() && System.nanoTime() < deadline; left = processes()) {
+      Thread.sleep(100);
     }
-    for (Tee tee : tees) {
-      tee.finish();
+    outputBytes();
+    if (left.isEmpty()) {
+      copies.forEach(OutputCopy::finish);
+      Folders.list(folder).stream()
+          .filter(file -> file.getName().matches("\\.dump\\d+\\.pipe"))
+          .forEach(File::delete);
     }
-    Folders.list(folder).stream()
-        .filter(file -> file.getName().matches("\\.dump\\d+\\.pipe"))
-        .forEach(File::delete);
-    return OptionalInt.of(process.exitValue());
+    return left;
   }
 
   /// What it prints from now on is about its end, not about its hang.
   public void stopKeepingOutput() {
-    tees.forEach(Tee::stopKeeping);
+    copies.forEach(OutputCopy::stopKeeping);
   }
 
   /// Asks all its processes to end, so that a launcher can clean up, and then makes sure.
   public void kill() throws InterruptedException {
     List<ProcessHandle> all = processes();
     all.forEach(ProcessHandle::destroy);
-    process.waitFor(GRACE);
+    await(GRACE);
     Stream.concat(all.stream(), processes().stream()).forEach(ProcessHandle::destroyForcibly);
     await(GRACE);
+    finish();
+  }
+
+  /// Makes this process's exit status that of `capture`. Until then, it is the command's.
+  public void overruleStatus() {
+    supervisor.done();
   }
 }
