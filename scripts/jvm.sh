@@ -82,7 +82,7 @@ fit_limits() {
         # Each arena of malloc, and the JVM's tables by default, reserve far more than they use.
         doubtful=1 gridlock_jvm_settings+=(MALLOC_ARENA_MAX=1)
         gridlock_jvm+=(-XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m -XX:ParallelGCThreads=4
-          -XX:CICompilerCount=2 -XX:MaxVirtMemFraction=1)
+          -XX:CICompilerCount=2)
         limit=$((((limit >> 20) - 640) * 2 / 3))
         # Above this, the JVM's own choice is the smaller.
         ((limit > ${heap:-29696})) || heap=$limit
@@ -116,7 +116,7 @@ need_jvm_to_start() {
     (exec_jvm) </dev/null
   } 2>&1) && return
   said=$(grep -Ev -m 1 '^(Error occurred during init|(NOTE: )?Picked up|$)|warning:' <<<"$said")
-  fail "Java cannot start: ${said:-it crashed}. Check GRIDLOCK_JAVA_OPTIONS, JAVA_TOOL_OPTIONS and 'ulimit -a'."
+  fail "Java cannot start (${said:-it crashed}). Check GRIDLOCK_JAVA_OPTIONS, JAVA_TOOL_OPTIONS and 'ulimit -a'."
 }
 
 # Fills `gridlock_jvm` with all that goes before the user's arguments, of which $1 is the first.

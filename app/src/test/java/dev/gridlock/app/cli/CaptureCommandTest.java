@@ -27,6 +27,7 @@ import tools.jackson.databind.JsonNode;
 class CaptureCommandTest {
   @TempDir static Path built;
   private static String programs;
+  private static String checkpoint;
 
   @TempDir Path folder;
   private Job job;
@@ -35,6 +36,9 @@ class CaptureCommandTest {
   static void compile() throws Exception {
     programs =
         Mpi.compile("mpicc", built.resolve("programs"), Job.resource("/programs/programs.c"));
+    checkpoint =
+        Mpi.compile(
+            "mpicc", built.resolve("checkpoint"), Job.resource("/programs/checkpoint.c"), "-pthread");
   }
 
   @BeforeEach
@@ -145,6 +149,66 @@ class CaptureCommandTest {
     assertThat(capture.waitFor()).isZero();
     assertThat(errors(capture)).contains("it was slow, not stuck");
     assertThat(Invocation.of("diagnose", folder.resolve("run")).status()).isZero();
+  }
+
+  @Test
+  void killSparesARankThatWritesItsCheckpoint() throws Exception {
+    Process capture = capture("--timeout 1s --kill --", Mpi.run(2, checkpoint, "main"));
+    awaitText(capture, "still reading or writing");
+
+    Files.createFile(folder.resolve("go-on"));
+
+    assertThat(capture.waitFor()).as(errors(capture)).isZero();
+  }
+
+  @Test
+  void outputOfAHelperThreadOrOfAWaitingRankIsNoProgress() throws Exception {
+    Process capture = capture("--timeout 1s --kill --json --", Mpi.run(2, checkpoint, "helper"));
+
+    assertThat(job.report(capture).at("/findings/0/culprit_ranks")).hasToString("[0]");
+    assertThat(capture.exitValue()).isEqualTo(1);
+  }
+
+  @Test
+  void killSparesAJobThatIsNotKnownToHangEvenInTheShellOfSrun() throws Exception {
+    Process capture =
+        capture("--timeout 200ms --kill --", List.of("cat"), "SLURM_STEP_NUM_TASKS", "4", "SLURM_PTY_PORT", "1");
+    awaitText(capture, "only when it is known to hang");
+
+    capture.getOutputStream().close();
+
+    assertThat(capture.waitFor()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"launcher", "watcher"})
+  void theJobOutlivesGridlock(String victim) throws Exception {
+    Process capture =
+        capture(
+            "--",
+            List.of("sh", "-c", "echo ready >&2; until [ -e go-on ]; do sleep 0.02; done; echo on >&2 && touch done; exit 7"));
+    awaitText(capture, "ready");
+
+    if (victim.equals("launcher")) {
+      capture.toHandle().destroyForcibly();
+      capture.waitFor();
+    } else {
+      capture.children().filter(child -> child.info().command().orElse("").endsWith("/java")).findAny().orElseThrow().destroyForcibly();
+    }
+    Files.createFile(folder.resolve("go-on"));
+
+    while (!Files.exists(folder.resolve("done"))) {
+      Thread.sleep(20);
+    }
+    assertThat(capture.waitFor()).isEqualTo(victim.equals("launcher") ? 137 : 7);
+  }
+
+  @Test
+  void aProvenFailureIsNotHiddenByExitStatusZero() throws Exception {
+    Process capture = capture("--json --", Mpi.run(4, programs, "other_reduction"));
+
+    assertThat(job.report(capture).get("verdict").asString()).isEqualTo("failure");
+    assertThat(capture.exitValue()).isEqualTo(1);
   }
 
   @Test
