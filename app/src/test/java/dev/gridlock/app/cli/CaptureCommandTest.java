@@ -38,7 +38,10 @@ class CaptureCommandTest {
         Mpi.compile("mpicc", built.resolve("programs"), Job.resource("/programs/programs.c"));
     checkpoint =
         Mpi.compile(
-            "mpicc", built.resolve("checkpoint"), Job.resource("/programs/checkpoint.c"), "-pthread");
+            "mpicc",
+            built.resolve("checkpoint"),
+            Job.resource("/programs/checkpoint.c"),
+            "-pthread");
   }
 
   @BeforeEach
@@ -172,7 +175,13 @@ class CaptureCommandTest {
   @Test
   void killSparesAJobThatIsNotKnownToHangEvenInTheShellOfSrun() throws Exception {
     Process capture =
-        capture("--timeout 200ms --kill --", List.of("cat"), "SLURM_STEP_NUM_TASKS", "4", "SLURM_PTY_PORT", "1");
+        capture(
+            "--timeout 200ms --kill --",
+            List.of("cat"),
+            "SLURM_STEP_NUM_TASKS",
+            "4",
+            "SLURM_PTY_PORT",
+            "1");
     awaitText(capture, "only when it is known to hang");
 
     capture.getOutputStream().close();
@@ -186,14 +195,22 @@ class CaptureCommandTest {
     Process capture =
         capture(
             "--",
-            List.of("sh", "-c", "echo ready >&2; until [ -e go-on ]; do sleep 0.02; done; echo on >&2 && touch done; exit 7"));
+            List.of(
+                "sh",
+                "-c",
+                "echo ready >&2; until [ -e go-on ]; do sleep 0.02; done; echo on >&2 && touch done; exit 7"));
     awaitText(capture, "ready");
 
     if (victim.equals("launcher")) {
       capture.toHandle().destroyForcibly();
       capture.waitFor();
     } else {
-      capture.children().filter(child -> child.info().command().orElse("").endsWith("/java")).findAny().orElseThrow().destroyForcibly();
+      capture
+          .children()
+          .filter(child -> child.info().command().orElse("").endsWith("/java"))
+          .findAny()
+          .orElseThrow()
+          .destroyForcibly();
     }
     Files.createFile(folder.resolve("go-on"));
 

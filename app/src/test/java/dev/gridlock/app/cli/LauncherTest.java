@@ -25,7 +25,9 @@ class LauncherTest {
     try (Job job = new Job(folder)) {
       int status = job.start(Map.of("RING", Job.sample("ring.grid")), command).waitFor();
       return new Invocation(
-          status, Files.readString(folder.resolve("0.out")), Files.readString(folder.resolve("0.err")));
+          status,
+          Files.readString(folder.resolve("0.out")),
+          Files.readString(folder.resolve("0.err")));
     }
   }
 
@@ -59,14 +61,17 @@ class LauncherTest {
     Files.writeString(folder.resolve("fs/user/memory.max"), (512 << 20) + "\n");
     Files.writeString(folder.resolve("groups"), "1:cpu:/\n0::/user/session\n");
 
-    assertThat(shell("source $3/scripts/jvm.sh; memory=1024; limit_to_cgroup groups fs; echo $memory").out())
+    assertThat(
+            shell("source $3/scripts/jvm.sh; memory=1024; limit_to_cgroup groups fs; echo $memory")
+                .out())
         .isEqualTo("512\n");
   }
 
   @Test
   void aFileNameNeedsNoLocale() throws Exception {
     Invocation result =
-        shell("unset LANG LC_ALL LC_CTYPE; f=$'donn\\xc3\\xa9es'; cp $RING $f; \"$@\" simulate $f; rm $f");
+        shell(
+            "unset LANG LC_ALL LC_CTYPE; f=$'donn\\xc3\\xa9es'; cp $RING $f; \"$@\" simulate $f; rm $f");
 
     assertThat(result.out()).startsWith("Simulated données");
   }

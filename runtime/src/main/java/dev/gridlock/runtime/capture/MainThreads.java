@@ -35,6 +35,8 @@ public final class MainThreads {
 
   private Map<Long, Counters> last = Map.of();
 
+  /// What each process has done since the last look.
+  ///
   /// @param recorded the processes that are known to be ranks, unlike the scripts that wrap them
   public List<Activity> look(List<ProcessHandle> processes, Set<Long> recorded) {
     Map<Long, Counters> now = new HashMap<>();
