@@ -126,6 +126,11 @@ public final class CaptureFile {
         : "an unknown call";
   }
 
+  /// Whether the hook in Python recorded it.
+  public boolean isTorch(CapturedCall call) {
+    return function(call).startsWith("torch.");
+  }
+
   /// How many messages of each flow came before the calls that are left.
   public Map<Flow, Long> forgotten() {
     return forgotten;

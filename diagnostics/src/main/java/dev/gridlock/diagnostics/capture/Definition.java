@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 /// Something that calls refer to, and that a capture file never overwrites.
 public sealed interface Definition {
   /// A program or a library. Its size and age tell whether the file of today is still the same.
-  record Binary(String path, long size, long modified) implements Definition {}
+  ///
+  /// @param function empty, unless this is a function in a Python file. Then offsets are lines.
+  record Binary(String path, long size, long modified, String function) implements Definition {}
 
   /// Which function was called, and the address that it returns to.
   record Caller(String function, @Nullable Binary binary, long offset) implements Definition {}
@@ -38,10 +40,11 @@ public sealed interface Definition {
     }
   }
 
-  /// An MPI communicator.
+  /// An MPI communicator, or a process group of PyTorch.
   ///
   /// @param creator null for a predefined one
-  record Group(Members members, @Nullable Caller creator) implements Definition {}
+  /// @param name empty if the program gave it none
+  record Group(Members members, @Nullable Caller creator, String name) implements Definition {}
 
   /// A process's part in an NCCL communicator. Members are ordered by `key`, then by `tie`.
   ///

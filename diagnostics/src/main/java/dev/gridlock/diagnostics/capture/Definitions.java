@@ -34,7 +34,10 @@ public final class Definitions {
 
   private Definition decode(int kind, ByteBuffer body) {
     return switch (kind) {
-      case 1 -> new Definition.Binary(text(body, 16), body.getLong(), body.getLong());
+      case 1 -> {
+String[] names = (text(body, 16) + "\0").split("\0", -1);
+yield new Definition.Binary(names[0], body.getLong(), body.getLong(), names[1]);
+}
       case 2 ->
           new Definition.Caller(
               text(body, 16), get(body.getInt(0), Definition.Binary.class), body.getLong(8));
@@ -48,7 +51,7 @@ public final class Definitions {
               Objects.requireNonNullElse(
                   get(body.getInt(), Definition.Members.class),
                   new Definition.Members(IntList.of())),
-              get(body.getInt(), Definition.Caller.class));
+              get(body.getInt(), Definition.Caller.class), text(body, 8));
       case 6 ->
           new Definition.Seat(
               body.getLong(),

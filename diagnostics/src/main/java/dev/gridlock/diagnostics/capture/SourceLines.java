@@ -48,7 +48,9 @@ public final class SourceLines {
             });
     wanted.forEach(
         (binary, offsets) -> {
-          if (isWorthReading(binary)) {
+          if (!binary.function().isEmpty()) {
+            offsets.forEach(line -> addPython(binary, line));
+          } else if (isWorthReading(binary)) {
             offsets.stream()
                 .gather(Gatherers.windowFixed(BATCH))
                 .forEach(batch -> lookUp(binary.path(), batch));
@@ -56,14 +58,23 @@ public final class SourceLines {
         });
   }
 
+  private void addPython(Definition.Binary code, long offset) {
+    int line = Math.clamp(offset, 1, Integer.MAX_VALUE);
+    String text = isUnchanged(code) ? text(code.path(), line) : "";
+    lines.put(new Address(code.path(), offset), new SourceLine(code.path(), offset, code.function(), code.path(), line, text));
+  }
+
   /// Python's packages are huge, and have no line numbers.
   private static boolean isWorthReading(Definition.Binary binary) {
+    return isUnchanged(binary) && !binary.path().contains("-packages/");
+  }
+
+  private static boolean isUnchanged(Definition.Binary binary) {
     File file = new File(binary.path());
     return file.isAbsolute()
         && file.isFile()
         && file.length() == binary.size()
-        && file.lastModified() / 1000 == binary.modified()
-        && !binary.path().contains("-packages/");
+        && file.lastModified() / 1000 == binary.modified();
   }
 
   private void lookUp(String binary, List<Long> offsets) {

@@ -106,7 +106,7 @@ final class CapturedCalls {
   }
 
   private void collective(CapturedCall call, int communicator) {
-    if (call.is(CapturedCall.Flag.VOID)) {
+    if (call.is(CapturedCall.Flag.VOID) || !launch.groups().counts(captureFile.function(call))) {
       return;
     }
     if (communicator == Communicator.NONE) {
@@ -152,7 +152,8 @@ final class CapturedCalls {
     boolean onDevice =
         launch.builder().communicators.get(communicator).kind() == Communicator.Kind.DEVICE;
     // NCCL's return says only that a call is queued, or that a creation goes on in the background.
-    boolean queues = onDevice && (request || call.stream() > 0);
+    // PyTorch's calls are on a stream if Python does not see them end.
+boolean queues = onDevice ? request || call.stream() > 0 : call.stream() > 0 && captureFile.isTorch(call);
     int made =
         make(
             call,

@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 /// The communicators of a capture. An MPI process knows all members; an NCCL process knows only its
 /// own seat, so the others' are gathered, and those of ranks that never joined are inferred.
 final class CapturedCommunicators {
+  static final String NEW_GROUP = "torch.distributed.new_group";
+
   /// The variable that a creation fills: `&row` in C, or the argument before Fortran's `ierr`.
   private static final Pattern VARIABLE =
       Pattern.compile(
@@ -41,6 +43,7 @@ final class CapturedCommunicators {
   private final Set<RankList> candidates = new LinkedHashSet<>();
   private final Map<Definition.Members, Optional<RankList>> expanded = new HashMap<>();
   private final Set<RankList> nodes;
+  private final boolean makingGroups;
 
   CapturedCommunicators(
       TraceBuilder builder, SortedMap<Integer, CaptureFile> captureFiles, SourceLines lines) {
@@ -48,11 +51,13 @@ final class CapturedCommunicators {
     this.lines = lines;
     nodes = new LinkedHashSet<>(builder.nodes().values());
     numbers.defaultReturnValue(Communicator.NONE);
+    makingGroups = captureFiles.values().stream().anyMatch(file -> file.calls().anyMatch(call -> !call.hasEnded() && file.function(call).equals(NEW_GROUP)));
     Map<Long, List<Seated>> seats = new LinkedHashMap<>();
     captureFiles.forEach(
         (rank, captureFile) -> {
           captureFile
               .calls()
+              .filter(call -> counts(captureFile.function(call)))
               .forEach(
                   call -> {
                     if (!numbers.containsKey(call.communicator())
@@ -80,6 +85,12 @@ final class CapturedCommunicators {
             numbers.put(id.longValue(), add(seated, captureFiles.size() == builder.size())));
   }
 
+  /// PyTorch wants every rank in every `new_group`, but many programs get away with less. So those
+  /// calls count only while a rank waits in one.
+  boolean counts(String function) {
+    return makingGroups || !function.equals(NEW_GROUP);
+  }
+
   /// [Communicator#NONE] if its members are not known, or it is of a kind that is not modelled.
   int number(long id) {
     return numbers.get(id);
@@ -95,7 +106,7 @@ final class CapturedCommunicators {
         .map(
             members ->
                 builder.communicator(
-                    group.creator() == null && members.size() == 1 && builder.size() > 1
+                    !group.name().isEmpty() ? group.name() : group.creator() == null && members.size() == 1 && builder.size() > 1
                         ? "self"
                         : name(group.creator(), members),
                     Communicator.Kind.HOST,

@@ -102,7 +102,7 @@ final class CapturedLaunches {
     }
     if (manifest.gaps().isEmpty() || manifest.stalled()) {
       into.skip(
-          "No call of MPI or NCCL was recorded. The job made none, or has the library linked statically or opens it by name.");
+          "No call of MPI, NCCL or torch.distributed was recorded. The job made none, or has the library linked statically or opens it by name.");
     }
   }
 

@@ -5,6 +5,7 @@ import dev.gridlock.diagnostics.capture.CapturedCall;
 import dev.gridlock.diagnostics.capture.Definition;
 import dev.gridlock.diagnostics.evidence.Operations;
 import dev.gridlock.simulator.trace.Operation;
+import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.Signature;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.regex.Pattern;
@@ -36,6 +37,10 @@ final class CapturedSignatures {
 
   Signature collective(CapturedCall call, int members) {
     Operation operation = operations.computeIfAbsent(call.site(), _ -> operation(call));
+    if (operation == Operation.NEW_GROUP) {
+      RankList made = captureFile.facts().get(call.peer()) instanceof Definition.Members runs ? runs.within(captureFile.header().size()) : null;
+      return Signature.of(operation, Signature.UNKNOWN, made == null ? "" : made.named());
+    }
     if (operation != Operation.ALL_TO_ALL) {
       return sized(
           call,
@@ -60,7 +65,11 @@ final class CapturedSignatures {
   private Operation operation(CapturedCall call) {
     String function = captureFile.function(call);
     if (call.role() == CapturedCall.Role.CREATION) {
-      return function.startsWith("ncclCommInit") ? Operation.NCCL_INIT : Operation.SPLIT;
+      return switch (function) {
+        case "torch.distributed.init_process_group" -> Operation.INIT_PROCESS_GROUP;
+        case CapturedCommunicators.NEW_GROUP -> Operation.NEW_GROUP;
+        default -> function.startsWith("ncclCommInit") ? Operation.NCCL_INIT : Operation.SPLIT;
+      };
     }
     // Only neighbours exchange data there, so the collective of the same name would mislead.
     Operation operation =

@@ -28,7 +28,8 @@ public final class RecordingLibrary {
           "mpi_requests.c",
           "mpi_calls.h",
           "mpi.c",
-          "nccl.c");
+          "nccl.c",
+"python.c","gridlock_capture.py","gridlock_torch.py");
   private static final String NAME = "libgridlock-capture.so";
 
   private RecordingLibrary() {}

@@ -170,7 +170,8 @@ static struct site *site_behind(struct entry *entry, struct site *binding) {
 
 struct call describe(struct entry *entry) {
   capture_lock();
-  struct site *site = site_at(entry->hook, entry->caller);
+  definition served = python_site(entry->hook);
+  struct site *site = served ? &(struct site){.defined = served} : site_at(entry->hook, entry->caller);
   if (site->in_binding) site = site_behind(entry, site);
   return (struct call){.site = site->defined, .role = entry->hook->role, .count = -1, .peer = NOBODY};
 }

@@ -64,6 +64,9 @@ static inline int pass_on(struct entry *entry) {
   return entry->hook->next(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
 }
 
+// The line of Python that this thread's call serves, or 0. It needs the lock.
+definition python_site(const struct hook *hook);
+
 // Takes the lock and keeps it.
 struct call describe(struct entry *entry);
 // Lets go of the lock while the library runs.

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /// What the members of a match disagree on, the gravest first.
 public enum Disagreement {
   OPERATION("the operation"),
+  MEMBERS("the group's members"),
   TYPE("the element type"),
   SIZE("the size"),
   ROOT("the root"),
@@ -44,6 +45,7 @@ public enum Disagreement {
     return switch (this) {
       case OPERATION ->
           signature.operation() == Operation.COLLECTIVE ? null : signature.operation().toString();
+      case MEMBERS -> signature.operation() == Operation.NEW_GROUP && !signature.dtype().isEmpty() ? signature.dtype() : null;
       case TYPE -> signature.dtype().isEmpty() || isUntyped(signature) ? null : signature.dtype();
       case SIZE ->
           signature.count() == Signature.UNKNOWN

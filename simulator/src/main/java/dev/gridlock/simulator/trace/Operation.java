@@ -6,6 +6,8 @@ import java.util.Locale;
 public enum Operation {
   NCCL_INIT(Role.COLLECTIVE),
   SPLIT(Role.COLLECTIVE),
+  INIT_PROCESS_GROUP(Role.COLLECTIVE),
+  NEW_GROUP(Role.COLLECTIVE),
   NVSHMEM_INIT(Role.COLLECTIVE),
   SPLIT_STRIDED(Role.COLLECTIVE),
   SPLIT_2D(Role.COLLECTIVE),
@@ -67,7 +69,7 @@ public enum Operation {
   }
 
   public boolean createsCommunicator() {
-    return this == NCCL_INIT || this == SPLIT || createsTeams();
+    return this == NCCL_INIT || this == SPLIT || this == INIT_PROCESS_GROUP || this == NEW_GROUP || createsTeams();
   }
 
   public boolean createsTeams() {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param count elements, as NCCL counts them: what each member contributes to an all-gather, gets
 ///   from a reduce-scatter, or sends to each peer in an even all-to-all
-/// @param dtype a [DataType]'s label where there is one
+/// @param dtype a [DataType]'s label where there is one; for `new_group`, the members in words
 /// @param reduction `sum`, `prod`, `min`, `max` and so on
 /// @param root a position in the communicator
 /// @param sends in an uneven all-to-all, the elements for each member

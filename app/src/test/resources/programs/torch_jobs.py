@@ -1,0 +1,150 @@
+"""Jobs on gloo. `torch_jobs.py CASE` is one rank; `torch_jobs.py --fork RANKS CASE` starts them all."""
+
+import datetime
+import os
+import signal
+import sys
+import tempfile
+import time
+
+import torch
+import torch.distributed as dist
+from torch.nn.parallel import DistributedDataParallel
+
+
+def stall():
+    time.sleep(600)
+
+
+def everything(rank, size):
+    x = torch.ones(4)
+    evens = dist.new_group(range(0, size, 2), group_desc="evens")
+    dist.all_reduce(x, dist.ReduceOp.MAX)
+    dist.broadcast(x, 1)
+    dist.reduce(x, 0)
+    dist.all_gather([torch.empty(4) for _ in range(size)], x)
+    dist.gather(x, [torch.empty(4) for _ in range(size)] if rank == 0 else None)
+    dist.scatter(x, [torch.ones(4) for _ in range(size)] if rank == 0 else None)
+    dist.reduce_scatter(x, [torch.ones(4) for _ in range(size)])
+    dist.all_to_all_single(torch.empty(size), torch.ones(size))
+    takes = [peer + 1 for peer in range(size)]
+    dist.all_to_all_single(torch.empty(sum(takes), 2), torch.ones((rank + 1) * size, 2), takes, [rank + 1] * size)
+    dist.all_gather_object([None] * size, "x" * rank)
+    dist.monitored_barrier()
+    if rank % 2 == 0:
+        dist.all_reduce(x, group=evens)
+    ring = [dist.P2POp(dist.isend, x, (rank + 1) % size), dist.P2POp(dist.irecv, x.clone(), (rank - 1) % size)]
+    for work in dist.batch_isend_irecv(ring):
+        work.wait()
+    if rank == 0:
+        for _ in range(size - 1):
+            dist.recv(x, tag=7)
+    else:
+        dist.send(x, 0, tag=7)
+    work = dist.all_reduce(x, async_op=True)
+    while not work.is_completed():
+        time.sleep(0.001)
+    dist.all_reduce(x, async_op=True).get_future().wait()
+    try:
+        dist.all_to_all_single(torch.empty(size + 1), torch.ones(size + 1))
+    except RuntimeError as error:
+        print("caught", type(error).__name__)
+    train(rank, size)
+    dist.barrier()
+
+
+def train(rank, size, before_step=lambda step: None, steps=4):
+    model = DistributedDataParallel(torch.nn.Linear(8, 8))
+    for step in range(steps):
+        before_step(step)
+        model(torch.ones(2, 8)).sum().backward()
+
+
+def ddp_stall(rank, size):
+    train(rank, size, lambda step: stall() if (rank, step) == (2, 3) else None)
+
+
+def ddp_uneven(rank, size):
+    train(rank, size, steps=3 if rank == 1 else 4)
+    dist.barrier()
+
+
+def fsdp_skip(rank, size):
+    from torch.distributed.device_mesh import init_device_mesh
+    from torch.distributed.fsdp import fully_shard
+
+    model = fully_shard(torch.nn.Linear(8, 8), mesh=init_device_mesh("cpu", (size,), mesh_dim_names=("dp",)))
+    for step in range(3):
+        loss = model(torch.ones(2, 8)).sum()
+        if (rank, step) == (3, 2):
+            stall()
+        loss.backward()
+
+
+def microbatches(rank, size):
+    """Stage 2 of a pipeline takes one microbatch fewer than the others."""
+    x = torch.ones(4)
+    for step in range(3):
+        for _ in range(3 if (rank, step) == (2, 2) else 4):
+            if rank > 0:
+                dist.recv(x, rank - 1)
+            if rank < size - 1:
+                dist.send(x, rank + 1)
+        dist.barrier()
+
+
+def skipped_group(rank, size):
+    if rank != 3:
+        dist.new_group([0, 1])
+    dist.new_group([2, 3])
+    dist.barrier()
+
+
+def own_groups(rank, size):
+    """It breaks PyTorch's rule that all ranks make all groups, and gets away with it."""
+    dist.all_reduce(torch.ones(1), group=dist.new_group([rank]))
+    if rank < 2:
+        dist.all_reduce(torch.ones(1), group=dist.new_group([0, 1]))
+    dist.barrier()
+
+
+def posted_then_stalled(rank, size):
+    if rank == 1:
+        work = dist.all_reduce(torch.ones(1), async_op=True)
+        stall()
+        work.wait()
+    if rank == 0:
+        dist.recv(torch.ones(1), 1)
+    dist.all_reduce(torch.ones(1))
+
+
+def stopped(rank, size):
+    dist.barrier()
+    if rank == 2:
+        os.kill(os.getpid(), signal.SIGSTOP)
+    dist.barrier()
+
+
+def slow(rank, size):
+    for _ in range(600):
+        deadline = time.monotonic() + 0.3
+        while rank == 1 and time.monotonic() < deadline:
+            pass
+        dist.barrier()
+        print("step", flush=True)
+
+
+def run(rank, size, case, store=None):
+    timeout = datetime.timedelta(seconds=int(os.environ.get("GLOO_SECONDS", "600")))
+    dist.init_process_group("gloo", store, timeout, size, rank)
+    globals()[case](rank, size)
+    dist.destroy_process_group()
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "--fork":
+        with tempfile.TemporaryDirectory(dir=".") as folder:
+            arguments = int(sys.argv[2]), sys.argv[3], f"file://{os.path.abspath(folder)}/store"
+            torch.multiprocessing.start_processes(run, arguments, int(sys.argv[2]), start_method="fork")
+    else:
+        run(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"]), sys.argv[1])

@@ -1,0 +1,146 @@
+"""Writes calls into the process's capture file, through python.c."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import functools
+import hashlib
+import os
+import struct
+import sys
+import threading
+import weakref
+from collections.abc import Sequence
+from types import FrameType
+from typing import Any, NamedTuple
+
+# These follow capture_file.h.
+MODULE, SITE, TYPE, MEMBERS, GROUP, COUNTS = 1, 2, 3, 4, 5, 7
+COLLECTIVE, CREATION, SEND, RECEIVE, WAIT = b"cnsrw"
+REQUEST, AWAITED, POLLED, VOID, WILDCARD = 1, 2, 4, 32, 64
+ANY, NOBODY, STREAMS = -1, -2, 255
+
+TORCH = os.path.dirname(sys._getframe().f_code.co_filename) + "/"
+LIBRARIES = (TORCH, os.path.dirname(os.__file__) + "/", "<frozen ")
+
+# PyDLL keeps the GIL, which is cheaper than handing it over.
+lib = ctypes.PyDLL(None)
+INT, LONG, POINTER = ctypes.c_int, ctypes.c_int64, ctypes.c_void_p
+lib.gridlock_begin.argtypes = [INT, LONG, INT, INT, INT, LONG, INT, INT, INT, INT]
+lib.gridlock_begin.restype = POINTER
+lib.gridlock_update.argtypes = [POINTER, INT, INT, INT, INT]
+lib.gridlock_serve.argtypes = [INT, INT, POINTER]
+join, begin, update, serve = lib.gridlock_join, lib.gridlock_begin, lib.gridlock_update, lib.gridlock_serve
+
+
+def define(kind: int, layout: str, numbers: Sequence[int], text: str = "") -> int:
+    body = struct.pack("<" + layout, *numbers) + text.encode(errors="replace")
+    return int(lib.gridlock_define(kind, body, len(body)))
+
+
+def define_members(ranks: Sequence[int]) -> int:
+    runs: list[int] = []
+    for rank in ranks:
+        if runs and runs[-2] == 1:
+            runs[-2:] = 2, rank - runs[-3]
+        elif runs and rank == runs[-3] + runs[-2] * runs[-1]:
+            runs[-2] += 1
+        else:
+            runs += rank, 1, 1
+    return define(MEMBERS, f"{len(runs)}i", runs)
+
+
+@functools.cache
+def define_type(dtype: Any) -> int:
+    return define(TYPE, "q", [dtype.itemsize], str(dtype).removeprefix("torch."))
+
+
+@functools.cache
+def define_code(file: str, function: str) -> int:
+    size = modified = 0
+    with contextlib.suppress(OSError, ValueError):
+        status = os.stat(file)
+        file, size, modified = os.path.abspath(file), status.st_size, int(status.st_mtime)
+    return define(MODULE, "qq", [size, modified], f"{file}\0{function}")
+
+
+@functools.cache
+def define_site(name: str, code: int, line: int) -> int:
+    return define(SITE, "qq", [code, line], "torch.distributed." + name)
+
+
+@functools.cache
+def foreignness(file: str) -> int:
+    """0 for the user's file, 1 for a package's, and 2 for PyTorch's or Python's."""
+    if file.startswith(TORCH):
+        return 2
+    return 1 if "-packages/" in file else 2 * file.startswith(LIBRARIES)
+
+
+def own_line(frame: FrameType | None) -> tuple[int, int]:
+    """The innermost line of the user's, or else of a package that uses PyTorch."""
+    best, least = None, 2
+    while frame and least:
+        if (level := foreignness(frame.f_code.co_filename)) < least:
+            best, least = frame, level
+        frame = frame.f_back
+    if not best:
+        return 0, 0
+    return define_code(best.f_code.co_filename, best.f_code.co_name), best.f_lineno or 0
+
+
+def caller() -> tuple[int, int]:
+    line = own_line(sys._getframe(1))
+    # Autograd's threads have no frames. They work for the main thread's backward().
+    return line if line[0] else own_line(sys._current_frames().get(threading.main_thread().ident or 0))
+
+
+class Group:
+    """A process group on one backend. Its id is the same on all members."""
+
+    def __init__(self, key: object, ranks: Sequence[int], name: str, on_device: bool = False) -> None:
+        digest = hashlib.blake2b(repr((key, list(ranks))).encode(), digest_size=8).digest()
+        self.id = int.from_bytes(digest, "little", signed=True)
+        self.definition = define(GROUP, "ii", [define_members(ranks), 0], name) if ranks else 0
+        self.size = len(ranks)
+        self.on_device = on_device
+        self.collectives = 0
+        self.seen_natively = False
+
+
+NO_GROUP = Group(None, (), "")
+
+
+class Call(NamedTuple):
+    """The arguments that members must agree on. A peer is a position in the group."""
+
+    name: str
+    role: int = COLLECTIVE
+    type: int = 0
+    elements: int = -1
+    peer: int = NOBODY
+    tag: int = 0
+    reduction: int = 0
+
+
+class Record:
+    """A call in the capture file that has not ended."""
+
+    __slots__ = ("call", "flags", "group", "slot", "watch")
+    watch: weakref.ref[Any]
+
+    def __init__(self, call: Call, group: Group, line: tuple[int, int]) -> None:
+        self.call, self.group = call, group
+        name, role, kind, elements, peer, tag, reduction = call
+        if role in (COLLECTIVE, CREATION):
+            group.collectives = tag = group.collectives + 1
+        self.flags = WILDCARD if peer == ANY else 0
+        site = define_site(name, *line)
+        self.slot = begin(role, group.id, group.definition, site, kind, elements, peer, tag, reduction, self.flags)
+
+    def update(self, flags: int = 0, inside: int = 0) -> None:
+        update(self.slot, self.flags | flags, 0, inside, False)
+
+    def end(self, flags: int = 0, inside: int = 0, stream: int = 0) -> None:
+        update(self.slot, self.flags | flags, stream, inside, True)
