@@ -1,11 +1,15 @@
 """Jobs on gloo. `torch_jobs.py CASE` is one rank; `torch_jobs.py --fork RANKS CASE` starts them all."""
 
+import contextlib
 import datetime
+import inspect
 import os
 import signal
 import sys
 import tempfile
 import time
+import traceback
+import weakref
 
 import torch
 import torch.distributed as dist
@@ -45,10 +49,9 @@ def everything(rank, size):
     while not work.is_completed():
         time.sleep(0.001)
     dist.all_reduce(x, async_op=True).get_future().wait()
-    try:
-        dist.all_to_all_single(torch.empty(size + 1), torch.ones(size + 1))
-    except RuntimeError as error:
-        print("caught", type(error).__name__)
+    if rank == 1:
+        with contextlib.suppress(RuntimeError):
+            dist.broadcast(x, group_src=size)
     train(rank, size)
     dist.barrier()
 
@@ -134,6 +137,31 @@ def slow(rank, size):
         print("step", flush=True)
 
 
+def introspect(rank, size):
+    """Prints what a hook might change."""
+    print(sys.path, [getattr(finder, "__name__", type(finder)) for finder in sys.meta_path])
+    print(inspect.signature(dist.init_process_group), type(dist.distributed_c10d.__loader__))
+    x = torch.ones(4)
+    dist.all_reduce(x, async_op=True).wait()
+    dist.all_reduce(x, async_op=True)
+    watch = weakref.ref(x)
+    del x
+    for _ in range(3000):
+        if watch() is None:
+            break
+        time.sleep(0.01)
+    print("freed", watch() is None)
+    try:
+        dist.broadcast(torch.ones(4), group_src=size)
+    except RuntimeError:
+        traceback.print_exc(file=sys.stdout)
+
+    class Mine(dist.Work):
+        pass
+
+    print(Mine().is_completed(), type(Mine.wait))
+
+
 def run(rank, size, case, store=None):
     timeout = datetime.timedelta(seconds=int(os.environ.get("GLOO_SECONDS", "600")))
     dist.init_process_group("gloo", store, timeout, size, rank)
@@ -147,4 +175,5 @@ if __name__ == "__main__":
             arguments = int(sys.argv[2]), sys.argv[3], f"file://{os.path.abspath(folder)}/store"
             torch.multiprocessing.start_processes(run, arguments, int(sys.argv[2]), start_method="fork")
     else:
-        run(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"]), sys.argv[1])
+        alone = f"file://{os.getcwd()}/store{os.getpid()}" if "MASTER_ADDR" not in os.environ else None
+        run(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"]), sys.argv[1], alone)

@@ -35,9 +35,9 @@ public final class Definitions {
   private Definition decode(int kind, ByteBuffer body) {
     return switch (kind) {
       case 1 -> {
-String[] names = (text(body, 16) + "\0").split("\0", -1);
-yield new Definition.Binary(names[0], body.getLong(), body.getLong(), names[1]);
-}
+        String[] names = (text(body, 16) + "\0").split("\0", -1);
+        yield new Definition.Binary(names[0], body.getLong(), body.getLong(), names[1]);
+      }
       case 2 ->
           new Definition.Caller(
               text(body, 16), get(body.getInt(0), Definition.Binary.class), body.getLong(8));
@@ -51,7 +51,8 @@ yield new Definition.Binary(names[0], body.getLong(), body.getLong(), names[1]);
               Objects.requireNonNullElse(
                   get(body.getInt(), Definition.Members.class),
                   new Definition.Members(IntList.of())),
-              get(body.getInt(), Definition.Caller.class), text(body, 8));
+              get(body.getInt(), Definition.Caller.class),
+              text(body, 8));
       case 6 ->
           new Definition.Seat(
               body.getLong(),

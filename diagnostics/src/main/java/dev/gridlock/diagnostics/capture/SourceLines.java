@@ -61,7 +61,9 @@ public final class SourceLines {
   private void addPython(Definition.Binary code, long offset) {
     int line = Math.clamp(offset, 1, Integer.MAX_VALUE);
     String text = isUnchanged(code) ? text(code.path(), line) : "";
-    lines.put(new Address(code.path(), offset), new SourceLine(code.path(), offset, code.function(), code.path(), line, text));
+    lines.put(
+        new Address(code.path(), offset),
+        new SourceLine(code.path(), offset, code.function(), code.path(), line, text));
   }
 
   /// Python's packages are huge, and have no line numbers.

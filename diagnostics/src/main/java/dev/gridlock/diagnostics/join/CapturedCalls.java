@@ -153,7 +153,8 @@ final class CapturedCalls {
         launch.builder().communicators.get(communicator).kind() == Communicator.Kind.DEVICE;
     // NCCL's return says only that a call is queued, or that a creation goes on in the background.
     // PyTorch's calls are on a stream if Python does not see them end.
-boolean queues = onDevice ? request || call.stream() > 0 : call.stream() > 0 && captureFile.isTorch(call);
+    boolean queues =
+        onDevice ? request || call.stream() > 0 : call.stream() > 0 && captureFile.isTorch(call);
     int made =
         make(
             call,

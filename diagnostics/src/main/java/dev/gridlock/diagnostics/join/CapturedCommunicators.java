@@ -51,7 +51,13 @@ final class CapturedCommunicators {
     this.lines = lines;
     nodes = new LinkedHashSet<>(builder.nodes().values());
     numbers.defaultReturnValue(Communicator.NONE);
-    makingGroups = captureFiles.values().stream().anyMatch(file -> file.calls().anyMatch(call -> !call.hasEnded() && file.function(call).equals(NEW_GROUP)));
+    makingGroups =
+        captureFiles.values().stream()
+            .anyMatch(
+                file ->
+                    file.calls()
+                        .anyMatch(
+                            call -> !call.hasEnded() && file.function(call).equals(NEW_GROUP)));
     Map<Long, List<Seated>> seats = new LinkedHashMap<>();
     captureFiles.forEach(
         (rank, captureFile) -> {
@@ -106,9 +112,11 @@ final class CapturedCommunicators {
         .map(
             members ->
                 builder.communicator(
-                    !group.name().isEmpty() ? group.name() : group.creator() == null && members.size() == 1 && builder.size() > 1
-                        ? "self"
-                        : name(group.creator(), members),
+                    !group.name().isEmpty()
+                        ? group.name()
+                        : group.creator() == null && members.size() == 1 && builder.size() > 1
+                            ? "self"
+                            : name(group.creator(), members),
                     Communicator.Kind.HOST,
                     members,
                     true))

@@ -38,7 +38,10 @@ final class CapturedSignatures {
   Signature collective(CapturedCall call, int members) {
     Operation operation = operations.computeIfAbsent(call.site(), _ -> operation(call));
     if (operation == Operation.NEW_GROUP) {
-      RankList made = captureFile.facts().get(call.peer()) instanceof Definition.Members runs ? runs.within(captureFile.header().size()) : null;
+      RankList made =
+          captureFile.facts().get(call.peer()) instanceof Definition.Members runs
+              ? runs.within(captureFile.header().size())
+              : null;
       return Signature.of(operation, Signature.UNKNOWN, made == null ? "" : made.named());
     }
     if (operation != Operation.ALL_TO_ALL) {

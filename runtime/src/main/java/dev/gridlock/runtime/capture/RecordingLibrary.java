@@ -29,7 +29,9 @@ public final class RecordingLibrary {
           "mpi_calls.h",
           "mpi.c",
           "nccl.c",
-"python.c","gridlock_capture.py","gridlock_torch.py");
+          "python.c",
+          "gridlock_capture.py",
+          "gridlock_torch.py");
   private static final String NAME = "libgridlock-capture.so";
 
   private RecordingLibrary() {}

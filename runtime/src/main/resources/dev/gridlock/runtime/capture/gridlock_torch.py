@@ -15,7 +15,7 @@ import threading
 import urllib.parse
 import weakref
 from collections.abc import Callable, Sequence
-from types import ModuleType
+from types import ModuleType, TracebackType
 from typing import Any
 
 import gridlock_capture as capture
@@ -317,9 +317,20 @@ def around(owner: Any, name: str, handler: Callable[..., Any]) -> None:
 
     @functools.wraps(function)
     def hooked(*args: Any, **kwargs: Any) -> Any:
-        return handler(function, *args, **kwargs)
+        try:
+            return handler(function, *args, **kwargs)
+        except BaseException as error:
+            error.__traceback__ = without_hook(error.__traceback__)
+            raise
 
     setattr(owner, name, hooked)
+
+
+def without_hook(traceback: TracebackType | None) -> TracebackType | None:
+    if not traceback:
+        return None
+    traceback.tb_next = without_hook(traceback.tb_next)
+    return traceback.tb_next if traceback.tb_frame.f_globals is globals() else traceback
 
 
 def around_methods(owner: Any, handlers: dict[str, Callable[..., Any]]) -> None:

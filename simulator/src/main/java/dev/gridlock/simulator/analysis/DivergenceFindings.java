@@ -285,7 +285,8 @@ final class DivergenceFindings {
               "Use one element count on all sides: pad to the largest, or exchange the sizes first.";
           case SHARES ->
               "Exchange the counts first, so that each member expects what its peers send.";
-          case MEMBERS -> "Call new_group for every group on every rank, members or not, in the same order.";
+          case MEMBERS ->
+              "Call new_group for every group on every rank, members or not, in the same order.";
           case TYPE, ROOT, REDUCTION -> "Make all sides agree on " + aspect.subject() + ".";
         };
     return narration.finding(

@@ -45,7 +45,10 @@ public enum Disagreement {
     return switch (this) {
       case OPERATION ->
           signature.operation() == Operation.COLLECTIVE ? null : signature.operation().toString();
-      case MEMBERS -> signature.operation() == Operation.NEW_GROUP && !signature.dtype().isEmpty() ? signature.dtype() : null;
+      case MEMBERS ->
+          signature.operation() == Operation.NEW_GROUP && !signature.dtype().isEmpty()
+              ? signature.dtype()
+              : null;
       case TYPE -> signature.dtype().isEmpty() || isUntyped(signature) ? null : signature.dtype();
       case SIZE ->
           signature.count() == Signature.UNKNOWN

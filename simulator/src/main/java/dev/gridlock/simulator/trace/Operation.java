@@ -69,7 +69,11 @@ public enum Operation {
   }
 
   public boolean createsCommunicator() {
-    return this == NCCL_INIT || this == SPLIT || this == INIT_PROCESS_GROUP || this == NEW_GROUP || createsTeams();
+    return this == NCCL_INIT
+        || this == SPLIT
+        || this == INIT_PROCESS_GROUP
+        || this == NEW_GROUP
+        || createsTeams();
   }
 
   public boolean createsTeams() {
