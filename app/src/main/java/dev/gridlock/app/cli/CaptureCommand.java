@@ -25,7 +25,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    description = "Run any MPI or NCCL program, unchanged, and explain its hang while it hangs.",
+    description =
+        "Run any MPI, NCCL or PyTorch program, unchanged, and explain its hang while it hangs.",
     customSynopsis = {
       "gridlock capture --out DIR [OPTIONS] -- COMMAND...",
       "       gridlock capture --out DIR --env"

@@ -30,7 +30,8 @@ class RecordedTorchTest {
   @CsvSource({
     "ddp_stall, stalled-rank, 2, all_reduce",
     "posted_then_stalled, stalled-rank, 1, recv",
-    "skipped_group, collective-mismatch, 3, new_group",
+    "microbatches, missing-participant, 2, send",
+    "skipped_group, missing-participant, 3, new_group",
   })
   void namesTheRank(String name, String cause, int culprit, String waitsIn) throws Exception {
     try (Job job = new Job(folder)) {

@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// Makes the trace of a launch that `gridlock capture` recorded.
 final class TapeJoin {
@@ -150,15 +151,17 @@ final class TapeJoin {
   private void borrowLine(int rank, Fact stack) {
     CapturedCalls own = recorded.get(rank);
     CallSite frame = stack.stack() == null ? null : stack.stack().own();
-    if (own != null
-        && frame != null
-        && frame.location().file().endsWith(".py")
-        && ending != Ending.PROGRESSED) {
+    if (own != null && frame != null && isPython(frame) && ending != Ending.PROGRESSED) {
       int site = calls.sites().intern(frame);
       own.pending()
           .filter(call -> calls.lane(call) == Calls.HOST)
+          .filter(call -> !isPython(calls.site(call)))
           .forEach(call -> calls.setSite(call, site));
     }
+  }
+
+  private static boolean isPython(@Nullable CallSite site) {
+    return site != null && site.location().file().endsWith(".py");
   }
 
   private void findHidden() {

@@ -208,7 +208,7 @@ class Recorder:
         return result
 
     def forward(self, operator: Any, keys: Any, args: tuple[Any, ...]) -> Any:
-        return operator.redispatch(keys & self.below, *args)
+        return operator._handle.redispatch_boxed(keys & self.below, *args)
 
     def dispatch(self, name: str, operator: Any, parameters: list[str], keys: Any, *args: Any) -> Any:
         group = record = None

@@ -202,6 +202,8 @@ final class DivergenceFinder {
         && trace.roster().state(away.get(0)) == RankState.RUNNING) {
       // A rank that does nothing has no step to compare, so those who create siblings vote too.
       lead = flow.occurrences(call) - away.size();
+    } else if (lead == 0 && isMissedOnBothSides(wait)) {
+      lead = 1;
     } else if (lead == 0 && flow.knowsStepTo(call)) {
       lead =
           Long.compare(
@@ -214,6 +216,20 @@ final class DivergenceFinder {
     // A member that has not come this far has done nothing wrong yet.
     return new Divergence(
         Divergence.Kind.ALONE, wait, makers.without(wait.missing()), away, call, true);
+  }
+
+  /// Whether the rank that this message waits for has also left a message of the other direction
+  /// waiting, as a stage of a pipeline does that stops one microbatch early.
+  private boolean isMissedOnBothSides(Wait wait) {
+    return !matching.isCollective(wait.match())
+        && waits.all().stream()
+            .anyMatch(
+                other ->
+                    !matching.isCollective(other.match())
+                        && waits.holdsAnyone(other)
+                        && other.missing().equals(wait.missing())
+                        && !other.waiting().equals(wait.waiting())
+                        && calls.operation(other.call()) != calls.operation(wait.call()));
   }
 
   private RankList participants(Wait wait) {
