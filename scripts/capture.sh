@@ -171,7 +171,7 @@ conclude() {
   while [[ ! $gridlock_caught =~ HUP|INT|QUIT|TERM ]]; do
     if hear -t 0.1; then gridlock_said=$gridlock_word; elif (($? == 1)); then break; fi
   done
-  [[ ! $gridlock_caught =~ HUP|INT|QUIT|TERM ]] || kill -s KILL "$gridlock_watcher"
+  [[ ! $gridlock_caught =~ HUP|INT|QUIT|TERM ]] || exec {gridlock_to}>&-
   wait "$gridlock_watcher"
   gridlock_verdict=$?
   if [[ $gridlock_said != "done" ]]; then

@@ -10,10 +10,17 @@ import dev.gridlock.diagnostics.log.LogReader;
 import dev.gridlock.diagnostics.recorder.DumpReader;
 import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.util.regex.Pattern;
 
 /// Picks the reader for a file by its first bytes.
 final class Readers implements Inputs.Reader {
   private static final int HEAD = 4096;
+
+  /// Programs and core dumps, pickles, NumPy, HDF5, GGUF, Parquet and safetensors. They can be
+  /// huge, and start with text or zeros.
+  private static final Pattern BINARY =
+      Pattern.compile(
+          "(?s)\\x7fELF|\\x80[\\x02-\\x05]|\\x93NUMPY|\\x89HDF|GGUF|PAR1|.{4}\\x00{4}\\{\"");
 
   private final DumpReader dumps = new DumpReader();
 
@@ -43,7 +50,8 @@ final class Readers implements Inputs.Reader {
 
   /// Zero bytes do not count: processes that share one log file leave holes in it.
   private static boolean isText(String head) {
-    return head.chars().filter(c -> (c > 0 && c < 7) || (c > 13 && c < 27)).count()
-        <= head.length() / 50;
+    return !BINARY.matcher(head).lookingAt()
+        && head.chars().filter(c -> (c > 0 && c < 7) || (c > 13 && c < 27)).count()
+            <= head.length() / 50;
   }
 }

@@ -3,6 +3,7 @@ package dev.gridlock.simulator;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -27,6 +28,11 @@ public final class AtomicFile {
       Path draft =
           target.resolveSibling(
               "." + target.getFileName() + "." + ProcessHandle.current().pid() + ".tmp");
+      if (Files.exists(target) && !Files.isWritable(target)) {
+        throw new AccessDeniedException(target.toString());
+      }
+      // A signal skips `finally`.
+      draft.toFile().deleteOnExit();
       try {
         writeInPlace(draft, content);
         if (Files.exists(target)) {

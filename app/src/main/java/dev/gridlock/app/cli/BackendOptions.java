@@ -1,12 +1,14 @@
 package dev.gridlock.app.cli;
 
 import dev.gridlock.runtime.RunOptions;
+import dev.gridlock.runtime.cluster.Hub;
 import dev.gridlock.runtime.cluster.Launcher;
 import dev.gridlock.runtime.cluster.Worker;
 import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.Words;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -35,14 +37,20 @@ final class BackendOptions {
           "Under mpirun or srun, a file that every host sees. Default: a hidden one in the working folder.")
   private @Nullable Path rendezvous;
 
-  /// Under a launcher, only rank 0 returns from this. The others serve it until it ends.
-  RunOptions resolve() {
+  /// Under a launcher, only rank 0 runs the command. The others serve it until it ends.
+  int drive(ToIntFunction<RunOptions> command) {
     BackendKind chosen = Words.parse(BackendKind.class, "backend", backend);
     Duration patience = timeout == null ? null : Quantities.duration("--timeout", timeout);
     Launcher launcher = Launcher.detect(System.getenv(), rendezvous).orElse(null);
     if (launcher != null && launcher.rank() > 0) {
       Worker.join(launcher, chosen, ncclLibrary);
     }
-    return new RunOptions(chosen, patience, ncclLibrary, launcher, null);
+    try {
+      return command.applyAsInt(new RunOptions(chosen, patience, ncclLibrary, launcher, null));
+    } finally {
+      if (launcher != null) {
+        Hub.dismissWorkers(launcher);
+      }
+    }
   }
 }

@@ -1,7 +1,6 @@
 package dev.gridlock.app.cli;
 
 import dev.gridlock.app.report.BenchReport;
-import dev.gridlock.app.report.Json;
 import dev.gridlock.app.report.RunAnswer;
 import dev.gridlock.runtime.RunOptions;
 import dev.gridlock.runtime.bench.Benchmark;
@@ -84,9 +83,14 @@ final class BenchCommand implements Subcommand {
   @Option(names = "--json", description = "Print one JSON document instead of text.")
   private boolean json;
 
+  @Mixin private final RedactOption redact = new RedactOption();
+
   @Override
   public int run(Console console) {
-    RunOptions options = backend.resolve();
+    return backend.drive(options -> run(options, console));
+  }
+
+  private int run(RunOptions options, Console console) {
     Benchmark benchmark =
         new Benchmark(
             ranks != null
@@ -106,10 +110,11 @@ final class BenchCommand implements Subcommand {
       result = benchmark.run(options, status);
     }
     BenchReport report = new BenchReport(benchmark, result, RunAnswer.of(result.run()));
+    redact.know(result.run().trace().roster().hosts(), List.of());
     if (json) {
-      Json.write(report.json(), console.out().writer());
+      redact.json(report.json(), console.out());
     } else {
-      report.print(console.out());
+      redact.print(console.out(), report::print);
     }
     return ExitStatus.of(report.answer().report().verdict());
   }

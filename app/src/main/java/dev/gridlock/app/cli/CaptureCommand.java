@@ -75,7 +75,7 @@ final class CaptureCommand implements Subcommand {
       library = RecordingLibrary.get(System.getenv(), folder);
     } catch (InputException e) {
       gaps.add("No call is recorded: " + e.getMessage() + ".");
-      Watch.say(console, gaps.getLast());
+      Watch.say(console, output.redaction().text(gaps.getLast()));
     }
     Map<String, String> settings = JobSettings.of(System.getenv(), folder, library, patience);
     if (printSettings) {
@@ -105,7 +105,7 @@ final class CaptureCommand implements Subcommand {
       throw new InputException(
           "capture goes before the launcher, not after it: `gridlock capture --out DIR -- mpirun ...`");
     }
-    output.saveFile();
+    output.check(List.of());
   }
 
   /// Two runs in one folder would read as one job with restarts.

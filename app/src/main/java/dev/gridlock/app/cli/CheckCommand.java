@@ -2,9 +2,9 @@ package dev.gridlock.app.cli;
 
 import dev.gridlock.app.Flags;
 import dev.gridlock.app.report.CheckReport;
-import dev.gridlock.app.report.Json;
 import dev.gridlock.app.report.TerminalReport;
 import dev.gridlock.diagnostics.host.Descriptions;
+import dev.gridlock.diagnostics.host.Host;
 import dev.gridlock.diagnostics.host.Probe;
 import dev.gridlock.diagnostics.nccl.Defect;
 import dev.gridlock.diagnostics.nccl.Defects;
@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -70,8 +71,15 @@ final class CheckCommand implements Subcommand {
   @Option(names = "--html", paramLabel = "FILE", description = "Also write a self-contained page.")
   private @Nullable Path html;
 
+  @Mixin private final RedactOption redact = new RedactOption();
+
   @Override
   public int run(Console console) {
+    if (redact.isOn() && (export || save != null)) {
+      throw new InputException(
+          "--export and --save need the real names; use --redact with a report");
+    }
+    OutputFile.PAGE.check(html);
     Map<String, String> environment = System.getenv();
     Descriptions described = paths.isEmpty() ? thisHost(environment) : saved();
     if (save != null) {
@@ -94,14 +102,16 @@ final class CheckCommand implements Subcommand {
         return ExitStatus.HEALTHY;
       }
     }
+    redact.know(
+        described.hosts().stream().map(Host::name).toList(),
+        described.hosts().stream().map(host -> host.at("").file()).toList());
     List<Defect> defects = Defects.installed(environment);
     Export settings = export ? Export.of(described, defects) : null;
     Preflight preflight = settings == null ? Preflight.of(described, defects) : settings.outcome();
     show(preflight, settings, console);
     console.flush();
     if (html != null) {
-      List<String> inputs = described.hosts().stream().map(host -> host.at("").file()).toList();
-      OutputTargets.write(html, inputs, out -> out.write(CheckReport.html(preflight)));
+      OutputFile.PAGE.write(html, out -> out.write(redact.page(CheckReport.html(preflight))));
     }
     return ExitStatus.of(preflight.report().verdict());
   }
@@ -114,9 +124,9 @@ final class CheckCommand implements Subcommand {
         all.putAll(settings.added());
         document.put("export", all);
       }
-      Json.write(document, console.out().writer());
+      redact.json(document, console.out());
     } else if (settings == null) {
-      CheckReport.print(preflight, console.out());
+      redact.print(console.out(), out -> CheckReport.print(preflight, out));
     } else {
       console.out().writer().print(CheckReport.script(settings));
       // A note may say that a setting is only part of a remedy.

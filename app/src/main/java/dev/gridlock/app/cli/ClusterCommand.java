@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -40,6 +41,8 @@ final class ClusterCommand implements Subcommand {
   @Option(names = "--json", description = "Print one JSON document instead of text.")
   private boolean json;
 
+  @Mixin private final RedactOption redact = new RedactOption();
+
   @Override
   public int run(Console console) {
     boolean listing = sources.isEmpty() && hosts == null;
@@ -49,14 +52,19 @@ final class ClusterCommand implements Subcommand {
                 : Stream.of(ClusterOptions.describe(sources, hosts)))
             .map(ClusterFile::entries)
             .toList();
+    redact.know(
+        Stream.of(plain(clusters.getFirst().getOrDefault("hosts", "")).split(","))
+            .map(host -> host.replaceFirst(":.*", ""))
+            .toList(),
+        sources);
     if (json) {
-      Json.write(
+      redact.json(
           Json.object(
               "schema",
               JsonReport.SCHEMA,
               listing ? "presets" : "cluster",
               listing ? clusters : clusters.getFirst()),
-          console.out().writer());
+          console.out());
     } else if (listing) {
       List<List<String>> rows =
           new ArrayList<>(
@@ -75,8 +83,12 @@ final class ClusterCommand implements Subcommand {
           cluster -> rows.add(cluster.values().stream().map(ClusterCommand::plain).toList()));
       console.out().table(rows);
     } else {
-      console.out().line("version = " + ClusterFile.VERSION);
-      clusters.getFirst().forEach((name, value) -> console.out().line(name + " = " + plain(value)));
+      redact.print(
+          console.out(),
+          out -> {
+            out.line("version = " + ClusterFile.VERSION);
+            clusters.getFirst().forEach((name, value) -> out.line(name + " = " + plain(value)));
+          });
     }
     return ExitStatus.HEALTHY;
   }

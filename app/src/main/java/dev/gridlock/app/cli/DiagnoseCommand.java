@@ -33,6 +33,7 @@ final class DiagnoseCommand implements Subcommand {
 
   @Override
   public int run(Console console) {
+    output.check(paths);
     if (paths.stream().allMatch(Descriptions::recognises)) {
       throw new InputException("these describe hosts, not a job; `gridlock check` reads them");
     }

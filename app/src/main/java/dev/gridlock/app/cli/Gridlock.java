@@ -4,6 +4,7 @@ import dev.gridlock.app.Installation;
 import dev.gridlock.app.report.Terminal;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
+import java.nio.file.InvalidPathException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -60,25 +61,36 @@ public final class Gridlock {
   }
 
   static int run(Console console, String... arguments) {
+    RedactOption redact = RedactOption.among(arguments);
     try {
-      return dispatch(console, arguments);
+      int status = dispatch(console, arguments);
+      if (console.out().writer().checkError()) {
+        throw new InputException(
+            "cannot write to standard output: its disk is full, or its reader has gone");
+      }
+      return status;
+    } catch (InvalidPathException e) {
+      return refuse(console, redact, "cannot use the name " + e.getInput() + ": " + e.getReason());
     } catch (ParameterException e) {
       return refuse(
           console,
+          redact,
           misuse(e)
               + "\nSee `"
               + e.getCommandLine().getCommandSpec().qualifiedName()
               + " --help`.");
     } catch (InputException e) {
-      return refuse(console, String.valueOf(e.getMessage()));
+      return refuse(console, redact, String.valueOf(e.getMessage()));
     } catch (OutOfMemoryError _) {
       return refuse(
           console,
+          redact,
           "out of memory; try a smaller input, or allow more with GRIDLOCK_JAVA_OPTIONS=-Xmx64g");
     } catch (RuntimeException | StackOverflowError e) {
       Logger.debug(e);
       return refuse(
           console,
+          redact,
           "this is a bug in Gridlock: "
               + e
               + "\nPlease report it, with what TINYLOG_LEVEL=debug prints.");
@@ -153,9 +165,9 @@ public final class Gridlock {
         : String.valueOf(e.getMessage());
   }
 
-  private static int refuse(Console console, String message) {
+  private static int refuse(Console console, RedactOption redact, String message) {
     console.err().print(Terminal.Style.BAD, "error: ");
-    message.lines().forEach(console.err()::line);
+    redact.text(message).lines().forEach(console.err()::line);
     return ExitStatus.BAD_INPUT;
   }
 }

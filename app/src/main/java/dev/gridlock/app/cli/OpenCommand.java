@@ -98,6 +98,7 @@ final class OpenCommand implements Subcommand {
 
   @Override
   public int run(Console console) {
+    OutputFile.PICTURE.check(png);
     for (Path path : paths) {
       if (!Files.exists(path)) {
         throw InputException.cannot("read", path, new NoSuchFileException(path.toString()));

@@ -5,12 +5,15 @@ import dev.gridlock.app.report.HtmlReport;
 import dev.gridlock.app.report.Json;
 import dev.gridlock.app.report.JsonReport;
 import dev.gridlock.app.report.PerfettoTrace;
-import dev.gridlock.app.report.Redaction;
 import dev.gridlock.app.report.TerminalReport;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.store.TraceFile;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /// The options that say where a report goes.
@@ -33,18 +36,41 @@ final class OutputOptions {
       description = "Also write the timeline, for ui.perfetto.dev.")
   private @Nullable Path perfetto;
 
-  @Option(
-      names = "--redact",
-      description =
-          "Replace host names, addresses and folders in the report, the page and the timeline.")
-  private boolean redact;
+  @Mixin private final RedactOption redact = new RedactOption();
 
-  @Nullable Path saveFile() {
-    if (redact && save != null) {
+  /// Refuses, before any work is done, what could not or must not be written.
+  ///
+  /// @param inputs the paths that the command reads
+  void check(List<Path> inputs) {
+    if (redact.isOn() && save != null) {
       throw new InputException(
           "a saved trace cannot be redacted, since its diagnosis depends on the names; use --html");
     }
+    for (Path input : inputs) {
+      if (save != null && isSameFile(save, input)) {
+        throw new InputException(
+            save + " is an input of this command; choose another file to write to");
+      }
+    }
+    OutputFile.TRACE.check(save);
+    OutputFile.PAGE.check(html);
+    OutputFile.TIMELINE.check(perfetto);
+  }
+
+  private static boolean isSameFile(Path one, Path other) {
+    try {
+      return Files.isSameFile(one, other);
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  @Nullable Path saveFile() {
     return save;
+  }
+
+  RedactOption redaction() {
+    return redact;
   }
 
   boolean isJson() {
@@ -52,7 +78,7 @@ final class OutputOptions {
   }
 
   Answer shown(Answer answer) {
-    return redact ? Redaction.of(answer) : answer;
+    return redact.answer(answer);
   }
 
   /// Shows the answer, writes the files that were asked for, and returns the exit status.
@@ -62,7 +88,7 @@ final class OutputOptions {
 
   /// Leaves out the text, for an answer that the user has seen already.
   int deliver(Answer answer, Console console, boolean withText) {
-    Path traceFile = saveFile();
+
     Answer shown = shown(answer);
     // The report comes first: a file that cannot be written must not cost the user a long run.
     if (json) {
@@ -71,17 +97,15 @@ final class OutputOptions {
       TerminalReport.print(shown, console.out());
     }
     console.flush();
-    if (traceFile != null) {
-      TraceFile.save(
-          answer.trace(), OutputTargets.checked(traceFile, OutputTargets.inputsOf(answer.trace())));
+    if (save != null) {
+      OutputFile.TRACE.check(save);
+      TraceFile.save(answer.trace(), save);
     }
     if (html != null) {
-      OutputTargets.write(
-          html, OutputTargets.inputsOf(answer.trace()), out -> out.write(HtmlReport.of(shown)));
+      OutputFile.PAGE.write(html, out -> out.write(HtmlReport.of(shown)));
     }
     if (perfetto != null) {
-      OutputTargets.write(
-          perfetto, OutputTargets.inputsOf(answer.trace()), out -> PerfettoTrace.write(shown, out));
+      OutputFile.TIMELINE.write(perfetto, out -> PerfettoTrace.write(shown, out));
     }
     return ExitStatus.of(answer.report().verdict());
   }

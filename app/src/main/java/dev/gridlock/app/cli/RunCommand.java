@@ -36,13 +36,14 @@ final class RunCommand implements Subcommand {
 
   @Override
   public int run(Console console) {
-    RunOptions options = backend.resolve();
+    return backend.drive(options -> run(options, console));
+  }
+
+  private int run(RunOptions options, Console console) {
+    output.check(List.of(path));
     Workload workload = sized(Workloads.of(Source.of(path), layout, console), options.launcher());
     Path save = output.saveFile();
-    RunOptions saving =
-        save == null
-            ? options
-            : options.withCheckpoint(OutputTargets.checked(save, inputs(workload)));
+    RunOptions saving = save == null ? options : options.withCheckpoint(save);
     return Interruptible.run(
         console,
         () -> output.deliver(RunAnswer.of(workload, execute(workload, saving, console)), console));
@@ -60,12 +61,6 @@ final class RunCommand implements Subcommand {
     Mesh mesh = setup.layout().mesh();
     return setup.on(
         setup.layout().with(new Mesh(mesh.grid().stretched(launcher.size()), mesh.order())));
-  }
-
-  private List<String> inputs(Workload workload) {
-    return workload instanceof Setup setup
-        ? List.of(path.toString(), setup.scenario().file())
-        : List.of(path.toString());
   }
 
   private static Run execute(Workload workload, RunOptions options, Console console) {

@@ -31,6 +31,7 @@ final class ShrinkCommand implements Subcommand {
 
   @Override
   public int run(Console console) {
+    output.check(List.of(path));
     if (!(Workloads.of(Source.of(path), layout, console) instanceof Setup original)) {
       throw new InputException(
           "only a scenario can be shrunk; a real job's calls fit no other number of ranks");

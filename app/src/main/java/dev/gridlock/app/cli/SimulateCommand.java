@@ -4,6 +4,7 @@ import dev.gridlock.app.Source;
 import dev.gridlock.app.report.Answer;
 import dev.gridlock.simulator.trace.Trace;
 import java.nio.file.Path;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -25,6 +26,7 @@ final class SimulateCommand implements Subcommand {
 
   @Override
   public int run(Console console) {
+    output.check(List.of(path));
     Trace trace = Workloads.trace(Source.of(path), layout, console);
     return output.deliver(Answer.of(trace), console);
   }

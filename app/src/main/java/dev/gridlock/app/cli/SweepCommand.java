@@ -1,14 +1,12 @@
 package dev.gridlock.app.cli;
 
 import dev.gridlock.app.Source;
-import dev.gridlock.app.report.Json;
 import dev.gridlock.app.report.SweepReport;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.simulator.engine.Replay;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Workload;
-import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.sweep.Candidate;
 import dev.gridlock.simulator.sweep.Sweep;
 import dev.gridlock.simulator.traffic.BenchmarkFile;
@@ -58,12 +56,18 @@ final class SweepCommand implements Subcommand {
   @Option(names = "--html", paramLabel = "FILE", description = "Also write a self-contained page.")
   private @Nullable Path html;
 
+  @Mixin private final RedactOption redact = new RedactOption();
+
   @Override
   public int run(Console console) {
     if (json && csv) {
       throw new InputException("choose --json or --csv, not both");
     }
+    OutputFile.PAGE.check(html);
     List<Candidate> candidates = candidates(console);
+    redact.know(candidates.getFirst().layout());
+    redact.know(
+        List.of(), Stream.concat(Stream.of(path), timings.stream()).map(Path::toString).toList());
     TimeModel model = model();
     Garbage garbage = new Garbage();
     SweepReport report;
@@ -81,21 +85,16 @@ final class SweepCommand implements Subcommand {
               model);
     }
     if (json) {
-      Json.write(report.json(), console.out().writer());
+      redact.json(report.json(), console.out());
     } else if (csv) {
-      report.printCsv(console.out());
+      redact.print(console.out(), report::printCsv);
     } else {
-      report.print(console.out());
+      redact.print(console.out(), report::print);
     }
     if (html != null) {
-      OutputTargets.write(
-          html,
-          Stream.concat(Stream.of(path), timings.stream()).map(Path::toString).toList(),
-          out -> out.write(report.html()));
+      OutputFile.PAGE.write(html, out -> out.write(redact.page(report.html())));
     }
-    return report.outcomes().stream().allMatch(outcome -> outcome.verdict() == Verdict.HEALTHY)
-        ? ExitStatus.HEALTHY
-        : ExitStatus.FAULT;
+    return report.isAllHealthy() ? ExitStatus.HEALTHY : ExitStatus.FAULT;
   }
 
   private List<Candidate> candidates(Console console) {

@@ -3,12 +3,14 @@ package dev.gridlock.app.cli;
 import dev.gridlock.app.Source;
 import dev.gridlock.app.report.Json;
 import dev.gridlock.app.report.JsonReport;
+import dev.gridlock.app.report.Terminal.Style;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
 import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.trace.Roster;
 import dev.gridlock.simulator.trace.Trace;
+import dev.gridlock.simulator.traffic.Coverage;
 import dev.gridlock.simulator.traffic.Traffic;
 import java.nio.file.Path;
 import java.util.List;
@@ -38,6 +40,8 @@ final class TrafficCommand implements Subcommand {
   @Option(names = "--json", description = "Print one JSON document instead of a table.")
   private boolean json;
 
+  @Mixin private final RedactOption redact = new RedactOption();
+
   @Override
   public int run(Console console) {
     Trace trace = Workloads.trace(Source.of(path), layout, console);
@@ -53,8 +57,12 @@ final class TrafficCommand implements Subcommand {
     List<Map<String, Object>> transfers =
         new Traffic(trace, analysis.matching())
             .from(rank).stream().map(transfer -> describe(trace, transfer)).toList();
+    List<String> gaps = Coverage.uncounted(trace);
+    redact.know(
+        trace.roster().hosts(),
+        trace.calls().sites().values().stream().map(site -> site.location().file()).toList());
     if (json) {
-      Json.write(
+      redact.json(
           Json.object(
               "schema",
               JsonReport.SCHEMA,
@@ -63,23 +71,35 @@ final class TrafficCommand implements Subcommand {
               "rank",
               rank,
               "transfers",
-              transfers),
-          console.out().writer());
+              transfers,
+              "lower_bound",
+              !gaps.isEmpty(),
+              "gaps",
+              gaps),
+          console.out());
     } else if (transfers.isEmpty()) {
-      console.out().line("Rank " + rank + " sends no data.");
+      console
+          .out()
+          .line(
+              "Rank " + rank + (gaps.isEmpty() ? " sends no data." : " is not seen to send data."));
     } else {
       Stream<List<String>> rows =
           transfers.stream()
               .map(transfer -> transfer.values().stream().map(Object::toString).toList());
-      console
-          .out()
-          .table(
-              Stream.concat(Stream.of(List.copyOf(transfers.getFirst().keySet())), rows).toList());
+      redact.print(
+          console.out(),
+          out ->
+              out.table(
+                  Stream.concat(Stream.of(List.copyOf(transfers.getFirst().keySet())), rows)
+                      .toList()));
     }
     if (!json && verdict != Verdict.HEALTHY) {
       console
           .out()
           .line("The verdict is `" + verdict + "`, so this covers only the calls that completed.");
+    }
+    if (!json) {
+      gaps.forEach(gap -> console.out().paragraph(Style.DOUBTFUL, "gap: ", Style.PLAIN, gap, 5));
     }
     return ExitStatus.of(verdict);
   }

@@ -244,16 +244,16 @@ final class Watch {
 
   private void show(@Nullable Answer answer) {
     if (answer != null) {
-      TerminalReport.print(output.shown(answer), console.err());
+      Answer shown = output.shown(answer);
+      TerminalReport.print(shown, console.err());
       job.aside(console::flush);
       attempt(
           () ->
-              OutputTargets.write(
+              OutputFile.REPORT.write(
                   folder.resolve(Diagnosis.REPORT_FILE),
-                  List.of(),
                   out -> {
                     out.write(Diagnosis.REPORT_HEADING);
-                    TerminalReport.print(answer, new Terminal(new PrintWriter(out), false));
+                    TerminalReport.print(shown, new Terminal(new PrintWriter(out), false));
                   }));
     }
   }
@@ -274,7 +274,7 @@ final class Watch {
   }
 
   private void say(String sentences) {
-    job.aside(() -> say(console, sentences));
+    job.aside(() -> say(console, output.redaction().text(sentences)));
   }
 
   static void say(Console console, String sentences) {

@@ -1,5 +1,6 @@
 package dev.gridlock.app.report;
 
+import dev.gridlock.simulator.Credentials;
 import dev.gridlock.simulator.trace.RankList;
 import java.io.Writer;
 import java.util.Collection;
@@ -87,7 +88,7 @@ public final class Json {
     } else if (value == null || value.equals(Optional.empty())) {
       json.writeNull();
     } else {
-      json.writeString(value.toString());
+      json.writeString(Credentials.masked(value.toString()));
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.gridlock.app.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.gridlock.simulator.Credentials;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -49,7 +50,7 @@ final class Page {
 
   /// What the text has in backticks is set as code, except in preformatted text.
   Page element(String tag, String styleClass, String text) {
-    String escaped = StringEscapeUtils.escapeHtml4(text);
+    String escaped = StringEscapeUtils.escapeHtml4(Credentials.masked(text));
     return open(tag, styleClass)
         .markup(tag.equals("pre") ? escaped : escaped.replaceAll("`([^`]+)`", "<code>$1</code>"))
         .close(tag);

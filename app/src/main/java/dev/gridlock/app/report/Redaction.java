@@ -1,137 +1,174 @@
 package dev.gridlock.app.report;
 
+import dev.gridlock.simulator.Credentials;
 import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.layout.Allocation;
+import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.trace.Origin;
+import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.Trace;
-import java.util.ArrayList;
+import java.io.File;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import org.apache.commons.text.StringEscapeUtils;
 
-/// Replaces host names, addresses and folders throughout an answer. The same name always gets the
-/// same stand-in, so the report still reads.
+/// Replaces credentials, users, hosts, addresses and folders in what a command shows. The same name
+/// always gets the same stand-in, so the report still reads.
 public final class Redaction {
-  private static final String NAME = "[A-Za-z0-9][\\w.-]{0,252}";
   private static final Pattern ADDRESS =
       Pattern.compile(
           "(?<![\\w.])(?:\\d{1,3}\\.){3}\\d{1,3}(?!\\.?\\d)|(?i)(?<![\\w:])(?:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{2}:){5}[0-9a-f]{2}(?::[0-9a-f]{2})*)(?![\\w:])|(?:fe80|(?<![\\w:])[0-9a-f]{4})(?::[0-9a-f]{1,4}){0,6}::[0-9a-f:]*");
+  private static final String PART = "[^\\s/'\"`:,;=()<>\\[\\]]";
+  private static final String FILE_NAME = PART + "*\\.[A-Za-z]\\w{0,11}";
+
+  /// An absolute path, without a last part that has an extension; or the folders of a relative one.
+  /// Libraries name their own C sources in the second way.
   private static final Pattern FOLDER =
       Pattern.compile(
-          "(?<![\\w/:.)\\]])(?:~|\\.{1,2})?/(?!dev/|etc/|proc/|sys/)(?:[^\\s/'\"`:,;()<>\\[\\]]+/)+|(?<=[\\w]:)/(?:[^\\s/'\"`:,;()<>\\[\\]]*/)+");
+          ("(?:(?<![\\w/.)\\]*])(?:~\\w*|\\.{1,2})?/(?!dev/|etc/|proc/|sys/)(?=P)(?:[^\\s/'\"`:,;()<>\\[\\]]*/)*+(?:(?!F)P*\\w)?)"
+                  + "|(?<![\\w/.-])(?!dir\\d+/)(?:[\\w.-]+/)++(?=F)(?!P*\\.(?:cc|cu|[ch]pp|h):)")
+              .replace("P", PART)
+              .replace("F", FILE_NAME));
 
-  private static final String ANY = "([A-Za-z][\\w.-]{0,252})";
+  /// In quotes, a folder may have spaces.
+  private static final Pattern QUOTED_FOLDER =
+      Pattern.compile("(?<=[\"'])/(?!dev/|etc/|proc/|sys/)[^\"'\\n]{1,1000}/(?=[^\"'\\n/]*[\"'])");
 
-  /// Where logs name a host that need not be one of the job's. Each has the name as its only group.
-  private static final List<Pattern> NAMED_HOSTS =
+  private static final Pattern URL =
+      Pattern.compile(
+          "(?<=[A-Za-z\\d]://)(?:[^\\s/@]*@)?([^\\s/?:'\"`<>)]*)(:\\d+)?([/?][^\\s'\"`<>)]*[^\\s'\"`<>).,:])?");
+  private static final Pattern PUBLIC_URL =
+      Pattern.compile(
+          "https://(?:docs\\.nvidia\\.com|(?:docs\\.)?pytorch\\.org|github\\.com/(?:NVIDIA|pytorch))/[\\w./#-]*");
+  private static final Pattern MAIL =
+      Pattern.compile("(?<![\\w.+-])[\\w.+-]{1,64}@[\\w-]+(?:\\.[\\w-]+){0,8}\\.[A-Za-z]{2,}");
+  private static final String USER = "([A-Za-z][\\w.-]{0,30}\\w)";
+  private static final List<Pattern> NAMED_USERS =
       Stream.of(
-              // Before a pid and a thread, or before a port.
-              "(?<![\\w.-])"
-                  + ANY
-                  + "(?::\\d+:\\d+ |<\\d+>|:[1-9]\\d{3,4}\\b(?<!\\.(?:py|cc|cu):\\d{4})(?<!\\.[ch]pp:\\d{4})(?<!\\.c:\\d{4}))",
-              "(?:to|on|for) \\('?" + ANY + "'?, \\d{4,5}\\)",
-              // Where launchers and the kernel put one.
-              "(?:\\[pod/|\\w@|(?:tcp|https?|ssh|nfs)://|srun: error: (?=\\S+: task)|RUNNING AT |\\d ON )"
-                  + ANY,
-              "(?<![\\w.-])" + ANY + " kernel: ",
-              // As the value of a setting.
-              "(?i)(?:host|hostname|addr|endpoint|nodelist|nodename)(?:=['\"]?|['\"]? {0,8}: (?:['\"]|(?=[\\w-]{0,62}\\d)))"
-                  + ANY,
-              // After a word that announces one, if it has a digit, as few ordinary words do.
-              "(?i)\\b(?:nodes?|hosts?|hostname|peer|server|machine|pod|on|reach|resolve|connect\\w{0,4} (?:to|with|from)) ['\"]?(?=[\\w-]{0,62}\\d)"
-                  + ANY)
+              "/(?:home\\d?|[Uu]sers?|u|homes/\\w|homes)/" + USER + "(?![\\w.-])",
+              "(?i)(?<![a-z])(?:user(?:_?name|id)?|logname|login|owner|account)(?:['\"]?[=:] ?['\"]?| ['\"])"
+                  + USER,
+              "(?:for user |as user |by user |\\buid=\\d+\\(|(?<!\\w)~)" + USER,
+              "(?<![\\w.+-])" + USER + "@(?!GLIBC|plt)[A-Za-z\\d]")
           .map(Pattern::compile)
           .toList();
+  private static final Set<String> NOBODY = Set.of("root", "user", "git", "the", "none", "shared");
+  private static final Pattern PAGE_TEXT = Pattern.compile("(?<!<style)>([^<]+)");
 
-  /// Such words follow `on` too.
-  private static final Pattern DEVICE =
-      Pattern.compile(
-          "(?:cuda|eth|ib|mlx\\d_|ens?p?|bond|docker|sm_|x86_|rank|gpu)\\d+(?:s\\d+)?|localhost");
-
-  private static final Pattern QUALIFIED_HOST =
-      Pattern.compile(
-          "(?i)(?<![\\w.-])([a-z][\\w-]*)(?:\\.[\\w-]+){0,8}\\.(?:com|org|net|edu|gov|mil|local|internal|lan|corp|cloud|eu|uk|de|fr|ch|jp|cn)(?![\\w.-]*\\w)");
-  private static final Pattern WORD = Pattern.compile(NAME);
-  private static final Pattern NUMBER = Pattern.compile("\\d+");
-
-  /// Slurm's way to write several hosts: `gpu[01-04,09]`.
-  private static final Pattern HOST_RANGE =
-      Pattern.compile("(?<![\\w.-])([A-Za-z][\\w-]{0,62})\\[\\d[\\d,-]{0,999}]");
-
-  private final Map<String, String> hosts = new HashMap<>();
-  private final Set<String> families = new HashSet<>();
+  private final HostNames hosts = new HostNames();
+  private final Map<String, String> users = new HashMap<>();
   private final Map<String, String> addresses = new HashMap<>();
   private final Map<String, String> folders = new HashMap<>();
-  private final List<String> files = new ArrayList<>();
+  private final Set<String> knownFolders =
+      new TreeSet<>(Comparator.comparingInt(String::length).reversed().thenComparing(name -> name));
 
-  private Redaction(Trace trace) {
-    boolean invented =
-        trace.origin() instanceof Origin.Scripted origin && origin.layout().hosts() == null;
-    if (!invented) {
-      trace.roster().hosts().forEach(this::learnHost);
-      trace.observations().forEach(observation -> learnHost(observation.host()));
+  public void learnHosts(Collection<String> names) {
+    names.forEach(hosts::add);
+  }
+
+  public void learnHosts(Layout layout) {
+    Allocation named = layout.hosts();
+    if (named != null) {
+      named.hosts().forEach(host -> hosts.add(host.name()));
     }
   }
 
-  public static Answer of(Answer answer) {
-    Redaction redaction = new Redaction(answer.trace());
+  public void learnFiles(Collection<String> paths) {
+    paths.forEach(this::learnFile);
+  }
+
+  public Answer answer(Answer answer) {
+    Trace trace = answer.trace();
+    if (trace.origin() instanceof Origin.Captured) {
+      learnHosts(trace.roster().hosts());
+      trace.observations().forEach(observation -> hosts.add(observation.host()));
+    }
+    if (trace.origin() instanceof Origin.Scripted origin) {
+      learnHosts(origin.layout());
+    }
     // The first pass only learns names, so that the second replaces them in every text alike.
-    Rewriting learning = new Rewriting(redaction::learn, redaction::learnFile);
+    Rewriting learning = new Rewriting(this::learn, this::learnFile);
     learning.report(answer.report());
-    learning.origin(answer.trace().origin());
-    answer.trace().calls().files().values().forEach(redaction::learnFile);
-    redaction.files.sort(Comparator.comparingInt(String::length).reversed());
-    Rewriting hiding = new Rewriting(redaction::text, redaction::file);
+    learning.origin(trace.origin());
+    learning.texts(answer.remarks());
+    learnFiles(trace.calls().files().values());
+    Rewriting hiding = new Rewriting(this::hide, this::file);
     return new Answer(
-        Analysis.of(hiding.trace(answer.trace())),
+        Analysis.of(hiding.trace(trace)),
         hiding.report(answer.report()),
         hiding.texts(answer.remarks()),
-        answer.extras());
+        document(answer.extras()));
   }
 
-  private void learnHost(String name) {
-    if (!name.isEmpty() && !ADDRESS.matcher(name).matches()) {
-      standIn(hosts, shortName(name), "host");
-      families.add(family(shortName(name)));
-    }
+  public String text(String text) {
+    return hide(learn(text));
   }
 
-  /// The hosts of one cluster differ only in their numbers.
-  private static String family(String name) {
-    return NUMBER.matcher(name).replaceAll("#");
+  /// A copy of what [Json] would write.
+  public Map<String, Object> document(Map<String, Object> document) {
+    return copy(copy(document, this::learn), this::hide);
   }
 
-  private @Nullable String hostStandIn(String name) {
-    return hosts.containsKey(name) || families.contains(family(name))
-        ? standIn(hosts, name, "host")
-        : null;
+  private static Map<String, Object> copy(Map<?, ?> map, UnaryOperator<String> change) {
+    Map<String, Object> copy = new LinkedHashMap<>();
+    map.forEach((key, value) -> copy.put(change.apply(key.toString()), value(value, change)));
+    return copy;
   }
 
-  private static String shortName(String name) {
-    return name.replaceFirst("\\..*", "").toLowerCase(Locale.ROOT);
+  private static Object value(Object value, UnaryOperator<String> change) {
+    return switch (value) {
+      case Map<?, ?> map -> copy(map, change);
+      case Collection<?> items -> value(items.stream(), change);
+      case Stream<?> items -> items.map(item -> value(item, change)).toList();
+      case Number _, Boolean _, RankList _, Optional<?> _ -> value;
+      default -> change.apply(value.toString());
+    };
+  }
+
+  /// Changes the text between a page's tags.
+  public String page(String html) {
+    PAGE_TEXT.matcher(html).results().forEach(match -> learn(pageText(match)));
+    return PAGE_TEXT
+        .matcher(html)
+        .replaceAll(
+            match ->
+                Matcher.quoteReplacement(
+                    ">" + StringEscapeUtils.escapeHtml4(hide(pageText(match)))));
+  }
+
+  private static String pageText(MatchResult match) {
+    return StringEscapeUtils.unescapeHtml4(match.group(1));
   }
 
   private String learn(String text) {
-    QUALIFIED_HOST.matcher(text).results().forEach(match -> learnHost(match.group(1)));
-    NAMED_HOSTS.stream()
+    hosts.learn(MAIL.matcher(text).replaceAll(""));
+    NAMED_USERS.stream()
         .flatMap(place -> place.matcher(text).results())
-        .map(match -> match.group(1))
-        .filter(name -> !DEVICE.matcher(shortName(name)).matches())
-        .forEach(this::learnHost);
+        .map(match -> match.group(1).toLowerCase(Locale.ROOT))
+        .filter(name -> !NOBODY.contains(name))
+        .forEach(name -> standIn(users, name, "user"));
     return text;
   }
 
   private String learnFile(String file) {
     String folder = file.substring(0, file.lastIndexOf('/') + 1);
-    if (folder.length() > 1 && !files.contains(folder)) {
-      files.add(folder);
+    if (folder.length() > 1) {
+      knownFolders.add(folder);
+      learn(folder);
     }
     return file;
   }
@@ -140,56 +177,63 @@ public final class Redaction {
   private String file(String path) {
     String whole = path.replaceFirst("/+$", "");
     int name = whole.lastIndexOf('/') + 1;
-    if (!path.isEmpty() && files.stream().anyMatch(folder -> folder.startsWith(whole + "/"))) {
+    if (!path.isEmpty()
+        && (new File(path).isDirectory()
+            || knownFolders.stream().anyMatch(folder -> folder.startsWith(whole + "/")))) {
       return standIn(folders, whole + "/", "dir");
     }
     return (name == 0 ? "" : standIn(folders, whole.substring(0, name), "dir") + "/")
-        + text(whole.substring(name));
+        + hide(whole.substring(name));
   }
 
-  private String text(String original) {
-    String text = original;
-    for (String folder : files) {
-      text =
-          text.contains(folder)
-              ? text.replaceAll(
-                  "(?<![\\w/.-])" + Pattern.quote(folder), standIn(folders, folder, "dir") + "/")
-              : text;
+  /// Links to the libraries' own documentation stay.
+  private String hide(String text) {
+    StringBuilder hidden = new StringBuilder();
+    int from = 0;
+    for (Matcher link = PUBLIC_URL.matcher(text); link.find(); from = link.end()) {
+      hidden.append(hideAll(text.substring(from, link.start()))).append(link.group());
     }
-    text = FOLDER.matcher(text).replaceAll(match -> standIn(folders, match.group(), "dir") + "/");
-    text = ADDRESS.matcher(text).replaceAll(match -> standIn(addresses, match.group(), "address"));
-    text =
-        HOST_RANGE
-            .matcher(text)
-            .replaceAll(
-                match ->
-                    families.contains(family(match.group(1).toLowerCase(Locale.ROOT) + "0"))
-                        ? "hosts"
-                        : match.group());
-    return WORD.matcher(text)
-        .replaceAll(match -> Matcher.quoteReplacement(withoutHosts(match.group())));
+    return hidden.append(hideAll(text.substring(from))).toString();
   }
 
-  /// A host may stand alone, have a domain, or be part of a file's name, as in `nccl.gpu7.412.log`.
-  private String withoutHosts(String word) {
-    String lower = word.toLowerCase(Locale.ROOT);
-    for (int start = 0; start < word.length(); start++) {
-      for (int end = word.length(); end > start && isBoundary(word, start - 1); end--) {
-        String standIn = isBoundary(word, end) ? hostStandIn(lower.substring(start, end)) : null;
-        if (standIn != null) {
-          String rest =
-              word.substring(end)
-                  .replaceFirst(
-                      "^(\\.(?!(?:log|txt|out|err|json|gz|zip|tar)\\b)[A-Za-z][\\w-]*)+", "");
-          return word.substring(0, start) + standIn + withoutHosts(rest);
-        }
+  private String hideAll(String original) {
+    String text = URL.matcher(Credentials.masked(original)).replaceAll(this::url);
+    text = MAIL.matcher(text).replaceAll(match -> standIn(addresses, match.group(), "address"));
+    for (String folder : knownFolders) {
+      if (text.contains(folder)) {
+        text =
+            text.replaceAll(
+                "(?<![\\w/.-])" + Pattern.quote(folder) + "(?:" + PART + "+/)*+",
+                standIn(folders, folder, "dir") + "/");
       }
     }
-    return word;
+    text =
+        FOLDER
+            .matcher(QUOTED_FOLDER.matcher(text).replaceAll(this::folder))
+            .replaceAll(this::folder);
+    text = ADDRESS.matcher(text).replaceAll(match -> standIn(addresses, match.group(), "address"));
+    text = hosts.replace(text);
+    for (Map.Entry<String, String> user : users.entrySet()) {
+      text =
+          text.replaceAll(
+              "(?i)(?<![a-z\\d])" + Pattern.quote(user.getKey()) + "(?![a-z\\d])", user.getValue());
+    }
+    return text;
   }
 
-  private static boolean isBoundary(String word, int index) {
-    return index < 0 || index == word.length() || !Character.isLetterOrDigit(word.charAt(index));
+  /// A bucket or a repository tells as much as a host does, so only the scheme and the port stay.
+  private String url(MatchResult match) {
+    String host = match.group(1);
+    hosts.add(host.contains(".") || host.equals("localhost") ? "" : host);
+    return Matcher.quoteReplacement(
+        (host.matches("[^.]*|[\\d.]+") ? host : standIn(addresses, host, "address"))
+            + Objects.toString(match.group(2), "")
+            + (match.group(3) == null ? "" : "/..."));
+  }
+
+  private String folder(MatchResult match) {
+    boolean closed = match.group().endsWith("/");
+    return standIn(folders, match.group() + (closed ? "" : "/"), "dir") + (closed ? "/" : "");
   }
 
   private static String standIn(Map<String, String> known, String original, String kind) {

@@ -2,6 +2,8 @@ package dev.gridlock.app.report;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gridlock.simulator.layout.Allocation;
+import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.Note;
@@ -77,6 +79,21 @@ record Rewriting(UnaryOperator<String> text, UnaryOperator<String> path) {
     return requireNonNull(copy);
   }
 
+  private Layout layout(Layout layout) {
+    Allocation hosts = layout.hosts();
+    return hosts == null
+        ? layout
+        : new Layout(
+            layout.mesh(),
+            layout.gpusPerNode(),
+            layout.placement(),
+            layout.clique(),
+            new Allocation(
+                hosts.hosts().stream()
+                    .map(host -> new Allocation.Host(text.apply(host.name()), host.gpus()))
+                    .toList()));
+  }
+
   Origin origin(Origin origin) {
     return switch (origin) {
       case Origin.Captured captured ->
@@ -85,7 +102,7 @@ record Rewriting(UnaryOperator<String> text, UnaryOperator<String> path) {
           new Origin.Scripted(
               path.apply(from.file()),
               from.text(),
-              from.layout(),
+              layout(from.layout()),
               from.parameters(),
               from.faults(),
               from.engine());

@@ -3,6 +3,7 @@ package dev.gridlock.app.report;
 import static java.util.stream.Collectors.joining;
 
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.sweep.Outcome;
 import dev.gridlock.simulator.traffic.Figures;
 import java.util.ArrayList;
@@ -18,10 +19,16 @@ final class SweepColumns {
   private static final String TIME = "est. time";
 
   private final List<Outcome> outcomes;
+  private final boolean nothingFits;
+  private final boolean lowerBound;
   private final Map<String, Function<Outcome, Object>> settings = new LinkedHashMap<>();
 
-  SweepColumns(List<Outcome> outcomes) {
+  SweepColumns(List<Outcome> outcomes, boolean lowerBound) {
+    this.lowerBound = lowerBound;
     this.outcomes = outcomes;
+    nothingFits =
+        outcomes.stream()
+            .noneMatch(outcome -> outcome.verdict() == Verdict.HEALTHY && outcome.fits());
     settings.put("GPUs/node", outcome -> outcome.layout().gpusPerNode());
     settings.put("order", outcome -> Words.label(outcome.layout().mesh().order()));
     settings.put("placement", outcome -> Words.label(outcome.layout().placement()));
@@ -39,6 +46,13 @@ final class SweepColumns {
     settings
         .values()
         .removeIf(setting -> outcomes.stream().map(setting).distinct().limit(2).count() < 2);
+  }
+
+  /// A layout that is too large is merely passed over, as long as there is another to use.
+  Verdict verdict(Outcome outcome) {
+    return nothingFits && outcome.verdict() == Verdict.HEALTHY
+        ? Verdict.FAILURE
+        : outcome.verdict();
   }
 
   /// The grid, with whatever else tells it from the other layouts.
@@ -61,10 +75,10 @@ final class SweepColumns {
     columns.add(Map.entry("grid", outcome -> outcome.layout().grid()));
     settings.forEach(
         (name, setting) -> columns.add(Map.entry(name.replaceFirst("=$", ""), setting)));
-    columns.add(Map.entry("verdict", Outcome::verdict));
-    columns.add(figure("in nodes", figures -> bytes(figures.bytesInsideNodes())));
-    columns.add(figure("between", figures -> bytes(figures.bytesBetweenNodes())));
-    columns.add(figure("busiest NIC", figures -> bytes(figures.busiestNicBytes())));
+    columns.add(Map.entry("verdict", this::verdict));
+    columns.add(figure("in nodes", figures -> bound(bytes(figures.bytesInsideNodes()))));
+    columns.add(figure("between", figures -> bound(bytes(figures.bytesBetweenNodes()))));
+    columns.add(figure("busiest NIC", figures -> bound(bytes(figures.busiestNicBytes()))));
     columns.add(
         figure(
             "imbalance",
@@ -74,7 +88,8 @@ final class SweepColumns {
     columns.add(
         figure(
             TIME,
-            figures -> figures.communicators().isEmpty() ? "" : Words.duration(figures.seconds())));
+            figures ->
+                figures.communicators().isEmpty() ? "" : bound(Words.duration(figures.seconds()))));
     columns.add(
         figure(
             "straddling nodes",
@@ -104,6 +119,10 @@ final class SweepColumns {
   private static Map.Entry<String, Function<Outcome, Object>> figure(
       String name, Function<Figures, String> text) {
     return Map.entry(name, outcome -> outcome.hasFigures() ? text.apply(outcome.figures()) : "");
+  }
+
+  private String bound(String figure) {
+    return lowerBound && !figure.isEmpty() ? ">= " + figure : figure;
   }
 
   private static String bytes(long bytes) {

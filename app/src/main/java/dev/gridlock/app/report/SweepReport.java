@@ -3,17 +3,20 @@ package dev.gridlock.app.report;
 import static java.util.stream.Collectors.joining;
 
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.engine.Replay;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.layout.Allocation;
 import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.sweep.Outcome;
 import dev.gridlock.simulator.sweep.Recommendation;
 import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.simulator.traffic.Coverage;
 import dev.gridlock.simulator.traffic.Figures;
 import dev.gridlock.simulator.traffic.TimeModel;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
 
 /// A sweep, best first, as a table, CSV, JSON or a page.
@@ -22,16 +25,32 @@ public final class SweepReport {
   private final List<Outcome> outcomes;
   private final TimeModel model;
   private final SweepColumns columns;
+  private final boolean lowerBound;
+  private final List<String> gaps;
 
   public SweepReport(String source, List<Outcome> outcomes, TimeModel model) {
     this.source = source;
     this.outcomes = outcomes;
     this.model = model;
-    this.columns = new SweepColumns(outcomes);
+    List<String> uncounted =
+        outcomes.getFirst().candidate().workload() instanceof Replay replay
+            ? Coverage.uncounted(replay.trace())
+            : List.of();
+    this.lowerBound = !uncounted.isEmpty();
+    this.gaps =
+        Stream.concat(
+                Stream.of(Coverage.PLACE_GAP)
+                    .filter(
+                        _ ->
+                            outcomes.stream()
+                                .anyMatch(outcome -> outcome.candidate().mayCallOtherwise())),
+                uncounted.stream())
+            .toList();
+    this.columns = new SweepColumns(outcomes, lowerBound);
   }
 
-  public List<Outcome> outcomes() {
-    return outcomes;
+  public boolean isAllHealthy() {
+    return outcomes.stream().allMatch(outcome -> columns.verdict(outcome) == Verdict.HEALTHY);
   }
 
   private String recommendation() {
@@ -56,20 +75,25 @@ public final class SweepReport {
 
   public Map<String, Object> json() {
     return Json.object(
-        "schema", JsonReport.SCHEMA,
-        "layouts", outcomes.stream().map(SweepReport::layout),
-        "recommendation", recommendation(),
+        "schema",
+        JsonReport.SCHEMA,
+        "layouts",
+        outcomes.stream().map(this::layout),
+        "gaps",
+        gaps,
+        "recommendation",
+        recommendation(),
         "time_model",
-            Json.object(
-                "cluster",
-                model.cluster().name(),
-                "calibrated",
-                model.samples() > 0,
-                "caveat",
-                model.caveat()));
+        Json.object(
+            "cluster",
+            model.cluster().name(),
+            "calibrated",
+            model.samples() > 0,
+            "caveat",
+            model.caveat()));
   }
 
-  private static Map<String, Object> layout(Outcome outcome) {
+  private Map<String, Object> layout(Outcome outcome) {
     Map<String, Object> layout =
         JsonReport.layout(
             outcome.layout(),
@@ -81,23 +105,35 @@ public final class SweepReport {
             "nodes",
             outcome.layout().nodes(),
             "verdict",
-            outcome.verdict(),
+            columns.verdict(outcome),
             "cause",
             outcome.cause(),
             "culprit_ranks",
             outcome.culprits()));
     Figures figures = outcome.figures();
     Json.object(
-            "straddling", figures.straddling(),
-            "bytes_inside_nodes", figures.bytesInsideNodes(),
-            "bytes_between_nodes", figures.bytesBetweenNodes(),
-            "busiest_nic", figures.busiestNic(),
-            "busiest_nic_bytes", figures.busiestNicBytes(),
-            "imbalance", figures.imbalance(),
-            "memory_per_rank_bytes", figures.memoryPerRank(),
-            "fits_memory", outcome.fits(),
-            "empty_ranks", figures.emptyRanks().size(),
-            "estimated_seconds", figures.seconds())
+            "straddling",
+            figures.straddling(),
+            "bytes_inside_nodes",
+            figures.bytesInsideNodes(),
+            "bytes_between_nodes",
+            figures.bytesBetweenNodes(),
+            "busiest_nic",
+            figures.busiestNic(),
+            "busiest_nic_bytes",
+            figures.busiestNicBytes(),
+            "imbalance",
+            figures.imbalance(),
+            "memory_per_rank_bytes",
+            figures.memoryPerRank(),
+            "fits_memory",
+            outcome.fits(),
+            "empty_ranks",
+            figures.emptyRanks().size(),
+            "estimated_seconds",
+            figures.seconds(),
+            "lower_bound",
+            lowerBound)
         .forEach((key, value) -> layout.put(key, outcome.hasFigures() ? value : Optional.empty()));
     return layout;
   }
@@ -108,6 +144,8 @@ public final class SweepReport {
     if (columns.showsTime()) {
       out.paragraph(Terminal.Style.DIM, "", Terminal.Style.DIM, model.caveat(), 0);
     }
+    gaps.forEach(
+        gap -> out.paragraph(Terminal.Style.DOUBTFUL, "gap: ", Terminal.Style.PLAIN, gap, 5));
   }
 
   /// The keys of the JSON, with a column for each parameter.
@@ -147,9 +185,11 @@ public final class SweepReport {
     page.table(
         columns.table(),
         row ->
-            outcomes.get(row).verdict() != Verdict.HEALTHY
+            columns.verdict(outcomes.get(row)) != Verdict.HEALTHY
                 ? "bad"
                 : row == 0 && outcomes.getFirst().isUsable() ? "good" : "");
-    return (columns.showsTime() ? page.element("p", "muted", model.caveat()) : page).finish();
+    return (columns.showsTime() ? page.element("p", "muted", model.caveat()) : page)
+        .list("Gaps in the evidence", gaps)
+        .finish();
   }
 }

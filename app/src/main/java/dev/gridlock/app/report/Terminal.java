@@ -1,12 +1,13 @@
 package dev.gridlock.app.report;
 
+import dev.gridlock.simulator.Credentials;
 import dev.gridlock.simulator.report.Verdict;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;
 
 /// A stream of text for people. Whatever a file or a name contains stays text: control characters
-/// never reach the terminal.
+/// and credentials never reach the terminal.
 public final class Terminal {
   public static final int WIDTH = 100;
 
@@ -64,7 +65,8 @@ public final class Terminal {
   }
 
   /// Prints `lead`, then the text wrapped, with further lines indented by `indent`.
-  public Terminal paragraph(Style leadStyle, String lead, Style style, String text, int indent) {
+  public Terminal paragraph(Style leadStyle, String lead, Style style, String whole, int indent) {
+    String text = Credentials.masked(whole);
     print(leadStyle, lead);
     int column = lead.length();
     int start = 0;
@@ -114,7 +116,7 @@ public final class Terminal {
   }
 
   private static String harmless(String text) {
-    char[] characters = text.toCharArray();
+    char[] characters = Credentials.masked(text).toCharArray();
     for (int i = 0; i < characters.length; i++) {
       if (Character.isISOControl(characters[i])
           || Character.getType(characters[i]) == Character.FORMAT) {

@@ -74,7 +74,8 @@ class CheckCommandTest {
             .start();
     assertThat(new String(shell.getInputStream().readAllBytes(), UTF_8)).isEqualTo("0" + value);
     assertThat(page).content().contains("&lt;b&gt;").doesNotContain("<b>");
-    assertThat(Invocation.of("check --html", file, file).err()).contains("is an input");
+    assertThat(Invocation.of("check --html", file, file).err())
+        .contains("exists and is not a page");
   }
 
   @Test

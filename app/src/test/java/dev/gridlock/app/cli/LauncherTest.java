@@ -43,7 +43,9 @@ class LauncherTest {
       strings = {
         "GRIDLOCK_JAVA_OPTIONS=-Xmx1gg \"$@\" demo",
         "ulimit -v 2097152; GRIDLOCK_JAVA_OPTIONS=-Xmx8g \"$@\" demo",
-        "ulimit -v 400000; \"$@\" demo"
+        "ulimit -v 400000; \"$@\" demo",
+        "\"$@\" simulate $RING --json >/dev/full",
+        "\"$@\" check $3/samples/hosts/roce-broken --export 2>&1 >/dev/full | grep error: >&2; exit ${PIPESTATUS[0]}"
       })
   void whatKeepsItFromAnsweringIsOneLineAndStatus2(String script) throws Exception {
     Invocation result = shell(script);
@@ -74,5 +76,49 @@ class LauncherTest {
             "unset LANG LC_ALL LC_CTYPE; f=$'donn\\xc3\\xa9es'; cp $RING $f; \"$@\" simulate $f; rm $f");
 
     assertThat(result.out()).startsWith("Simulated données");
+  }
+
+  @Test
+  void aScenarioThatOutgrowsTheHeapIsRefusedAtItsLine() throws Exception {
+    Files.writeString(
+        folder.resolve("lists.grid"),
+        "layout(grid=\"1000x1\")\nx = [rank + i for i in range(200000)]\nworld.barrier()\ny = len(x)\n");
+
+    Invocation result = shell("GRIDLOCK_JAVA_OPTIONS='-Xmx64m -Xmn8m' \"$@\" simulate lists.grid");
+
+    assertThat(result.status()).isEqualTo(2);
+    assertThat(result.err()).contains("lists.grid:2", "the ranks need more than");
+  }
+
+  @Test
+  void aForeignFileIsPassedOverUnread() throws Exception {
+    Invocation result =
+        shell(
+            """
+            cp -r $3/samples/captures/pytorch-skipped-all-reduce job
+            printf '\\x80\\x02}q\\x00X\\x05\\x00\\x00\\x00state' >job/optimizer_0.pkl
+            printf '\\x10\\x00\\x00\\x00\\x00\\x00\\x00\\x00{"w": "\\nNCCL WARN Cuda failure' >job/model.safetensors
+            truncate -s 2G job/optimizer_0.pkl
+            GRIDLOCK_JAVA_OPTIONS=-Xmx64m "$@" diagnose job --json
+            """);
+
+    assertThat(result.status()).as(result.err()).isEqualTo(1);
+    assertThat(result.json().get("gaps").toString())
+        .contains("Nothing of use", "optimizer_0.pkl", "model.safetensors");
+  }
+
+  @Test
+  void aSignalDuringASaveLeavesNoFile() throws Exception {
+    // The hidden file is a pipe without a reader, so the save waits there for the signal.
+    Invocation result =
+        shell(
+            """
+            mkdir saved
+            (mkfifo saved/.a.trace.$BASHPID.tmp; exec "$@" simulate $RING --save saved/a.trace) >report &
+            until grep -qs -e wait_for_partner -e fifo_open -e pipe_wait /proc/$!/task/*/wchan; do sleep 0.02; done
+            kill $!; wait; ls -A saved
+            """);
+
+    assertThat(result.out()).isEmpty();
   }
 }

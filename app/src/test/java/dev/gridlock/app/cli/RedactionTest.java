@@ -2,13 +2,23 @@ package dev.gridlock.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gridlock.app.report.Redaction;
+import dev.gridlock.simulator.Credentials;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RedactionTest {
   @ParameterizedTest
@@ -43,5 +53,132 @@ class RedactionTest {
     Files.writeString(
         folder.resolve("stack.rank0"), "#0  0x7f in PMPI_Barrier ()\n#1  0x55 in solve ()\n");
     assertThat(Invocation.of("diagnose", folder.toString(), "--redact").out()).contains("at solve");
+  }
+
+  private static Path log(Path folder, String message) throws IOException {
+    return Files.writeString(
+        folder.resolve("job.log"),
+        "[rank0]: Traceback (most recent call last):\n[rank0]: OSError: failed: " + message + "\n");
+  }
+
+  /// The secrets are put together here, so that no scanner takes this file for a leak.
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "https://ann:%s@models.example.com/m",
+        "postgres://ann:a@b/%s@db:5432/runs",
+        "https://%s@example.com/m.git",
+        "https://example.com/m?a=1&X-Amz-Signature=%s&b=2",
+        "HF_TOKEN=%s",
+        "AWS_SECRET_ACCESS_KEY='x %s'",
+        "{\"api_key\": \"%s\"}",
+        "password: %s",
+        "train.py --wandb-api-key %s --lr 3",
+        "Authorization: Bearer %s",
+        "invalid hf_%s given",
+        "ghp_%s",
+        "sk-proj-%s",
+        "eyJhbGciOiJIUzI1.%s.abc"
+      })
+  void credentialsAreMaskedEvenWithoutTheOption(String form, @TempDir Path folder)
+      throws IOException {
+    String secret = "Zq7" + "x9Kw".repeat(5);
+    Path page = folder.resolve("page.html");
+    // A headline is cut short, wherever that falls.
+    for (String padding : List.of("", "pad ".repeat(35), "pad ".repeat(45))) {
+      Path log = log(folder, padding + form.formatted(secret));
+      String shown =
+          Invocation.of("diagnose", log, "--html", page).out()
+              + Invocation.of("diagnose --json", log).out();
+
+      assertThat(shown + Files.readString(page)).contains("OSError").doesNotContain("Zq7", "x9Kw");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "max_tokens=4096 eos_token=2 tokenizer=llama",
+        "token = next_token(logits)",
+        "NCCL_IB_PKEY=0x8001 split(color, key=rank)",
+        "tcp://node1:29500/a@b hf_hub_download_with_retries"
+      })
+  void whatOnlyLooksLikeACredentialStays(String text) {
+    assertThat(Credentials.masked(text)).isEqualTo(text);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "mail zebra.quagga@okapi.org",
+        "no such folder /home/zebra",
+        "cannot write /lustre/okapi/quagga as user zebra, so ask zebra",
+        "USER=zebra",
+        "'/mnt/my okapi/quagga data/x.pt' is gone",
+        "okapi/quagga/step.pt is gone",
+        "s3://okapi/quagga/step.pt is gone",
+        "HTTPSConnectionPool(host='zebra.okapi.ai', port=443)",
+        "see quagga.okapi.io",
+        "Could not resolve host: okapi",
+        "ssh: connect to host okapi port 22",
+        "lost okapi-worker-3 and quagga[01-04]",
+        "git clone zebra@okapi:quagga/x.git"
+      })
+  void namesAreHidden(String message, @TempDir Path folder) throws IOException {
+    assertThat(Invocation.of("diagnose --redact --json", log(folder, message)).out())
+        .contains("OSError")
+        .doesNotContain("zebra", "okapi", "quagga");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "shrink DIR/ring.grid --json",
+        "shrink DIR/ring.grid --html DIR/page",
+        "simulate DIR/ring.grid --hosts zebra[1-2]:4 --html DIR/page",
+        "simulate DIR/ring.grid --hosts zebra[1-2]:4 --perfetto DIR/page",
+        "sweep DIR/ring.grid --set grouped=true --hosts zebra[1-2]:4 --html DIR/page",
+        "sweep DIR/ring.grid --set grouped=true --hosts zebra[1-2]:4 --json",
+        "sweep DIR/ring.grid --set grouped=true --hosts zebra[1-2]:4 --csv",
+        "traffic DIR/ring.grid --set grouped=true",
+        "cluster h100-8 --hosts zebra[1-2]",
+        "check DIR/hosts --html DIR/page",
+        "check DIR/hosts --json",
+        "diagnose DIR/missing"
+      })
+  void everyCommandRedacts(String command, @TempDir Path temporary) throws IOException {
+    Path folder = Files.createDirectories(temporary.resolve("okapi"));
+    Files.copy(Path.of(Job.sample("ring.grid")), folder.resolve("ring.grid"));
+    Files.createDirectories(folder.resolve("hosts"));
+    int number = 0;
+    for (File host :
+        new File(Job.sample("hosts/roce-broken")).listFiles((_, name) -> name.endsWith(".json"))) {
+      String name = "zebra" + number++;
+      Files.writeString(
+          folder.resolve("hosts/" + name + ".json"),
+          Files.readString(host.toPath()).replace(host.getName().replace(".json", ""), name));
+    }
+    Path page = Files.createFile(folder.resolve("page"));
+    String line = command.replace("DIR", folder.toString());
+
+    assertThat(Invocation.of(line).toString()).containsAnyOf("okapi", "zebra");
+    assertThat(Invocation.of(line + " --redact") + Files.readString(page))
+        .doesNotContain("okapi", "zebra", "unknown option", "bug in Gridlock");
+  }
+
+  @Property(tries = 300, seed = "13")
+  void anyTextCanBeRedacted(@ForAll("fragments") List<String> fragments) {
+    assertThat(new Redaction().text(String.join("", fragments) + "\n /home/zebra/okapi/a.py"))
+        .endsWith("/a.py")
+        .doesNotContain("zebra", "okapi");
+  }
+
+  @Provide
+  Arbitrary<List<String>> fragments() {
+    return Arbitraries.of(
+            "x://", "@", ":", "/", "$1", "\\", "'", "\"", " ", "token=", "b-1", ".com", "[0-1]",
+            "::", "on ")
+        .list()
+        .ofMaxSize(30);
   }
 }

@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 /// The `host` backend with a process for each rank.
@@ -117,5 +119,48 @@ class RunUnderLauncherTest {
       awaitEnd(workers);
       assertThat(TraceFile.load(folder.resolve("run.trace")).roster().size()).isEqualTo(3);
     }
+  }
+
+  @Test
+  void aMistakeThatOnlyRankZeroSeesEndsAllRanks() throws Exception {
+    try (Job job = new Job(folder)) {
+      List<Process> tasks = job.srun(2, "run", "no-such.grid", "--backend", "host");
+
+      assertThat(tasks.getFirst().waitFor()).isEqualTo(2);
+      // One that gives up on rank 0 exits with 2.
+      assertThat(tasks.getLast().waitFor()).isZero();
+      assertThat(folder).isDirectoryNotContaining("glob:**/.gridlock*");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, sockets", "2, any"})
+  void allRanksUseOneNetworkWhenSomeShareAGpu(int ranks, String network) throws Exception {
+    assumeTrue(System.getProperty("os.arch").equals("amd64"), "JCuda needs x86-64");
+    String library =
+        Mpi.compile(
+            "cc",
+            folder.resolve("libcuda.so.1"),
+            "-shared",
+            "-fPIC",
+            Job.resource("/programs/two_gpus.c"));
+    Files.writeString(folder.resolve("idle.grid"), "world.barrier()\n");
+    try (Job job = new Job(folder)) {
+      job.report(
+          job.start(
+              Map.of("LD_LIBRARY_PATH", folder.toString()),
+              Job.gridlock(
+                  "run",
+                  "idle.grid",
+                  "--ranks",
+                  "" + ranks,
+                  "--backend",
+                  "nccl",
+                  "--nccl-library",
+                  library,
+                  "--json")));
+    }
+
+    assertThat(Files.readAllLines(folder.resolve("networks"))).hasSize(ranks).containsOnly(network);
   }
 }

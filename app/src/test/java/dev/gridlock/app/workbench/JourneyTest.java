@@ -210,9 +210,7 @@ class JourneyTest {
     assertThat(ui.text(".welcome")).contains("Recent", "crlf.grid");
   }
 
-  @Test
-  void editsSurviveACrash() throws IOException {
-    Path file = copyOf("ring.grid");
+  private void crashWhileEditing(Path file) throws IOException {
     ui.open(file).press(CONTROL, KeyCode.DIGIT1).type("#mine").close();
     // The draft names this process, which has to look dead.
     try (Stream<Path> drafts = Files.list(folder.resolve("settings/drafts"))) {
@@ -220,6 +218,23 @@ class JourneyTest {
       Files.writeString(draft, Files.readString(draft).replaceFirst("(owner=\\d+)", "$1 earlier"));
     }
     ui = new Session(folder.resolve("settings"));
+  }
+
+  @Test
+  void recoveredEditsDoNotReplaceALaterChangeUnasked() throws IOException {
+    Path file = copyOf("ring.grid");
+    crashWhileEditing(file);
+    Files.writeString(file, "sync()\n");
+    Toolkit.run(ui.workbench::recover);
+    assertThat(ui.settle().press(ENTER).press(CONTROL, KeyCode.S).text(".dialog"))
+        .contains("changed on disk");
+    assertThat(file).hasContent("sync()\n");
+  }
+
+  @Test
+  void editsSurviveACrash() throws IOException {
+    Path file = copyOf("ring.grid");
+    crashWhileEditing(file);
     Toolkit.run(ui.workbench::recover);
     assertThat(ui.settle().text(".dialog")).contains("recovered");
     assertThat(file).content().doesNotContain("#mine");

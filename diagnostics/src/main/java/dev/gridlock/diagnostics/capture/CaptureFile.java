@@ -146,4 +146,13 @@ public final class CaptureFile {
         && !header.has(CaptureHeader.Trait.RING_FULL)
         && !(moved && hasLostCalls());
   }
+
+  /// Whether the process asked MPI where it runs.
+  public boolean askedPlace() {
+    return facts()
+        .all(Definition.Caller.class)
+        .map(Definition.Caller::function)
+        .anyMatch(
+            name -> name.equals("MPI_Comm_split_type") || name.equals("MPI_Get_processor_name"));
+  }
 }

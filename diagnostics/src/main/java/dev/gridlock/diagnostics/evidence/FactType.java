@@ -113,6 +113,10 @@ public enum FactType {
   STANDSTILL,
   /// A capture file's oldest calls were overwritten.
   PAST_LOST,
+  /// A capture has calls whose partners are not followed, or ranks without a file.
+  CALLS_UNFOLLOWED,
+  /// A captured program asked which ranks share its node, or what its host is called.
+  ASKED_PLACE,
   /// The program receives from any source or with any tag.
   WILDCARDS,
   /// Nothing stated the ranks, so they were numbered by host.

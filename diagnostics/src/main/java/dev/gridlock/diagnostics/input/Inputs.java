@@ -119,6 +119,12 @@ public final class Inputs {
               piped ? "standard input" : input.path().toString(), new Meter(raw, counter::accept));
     } catch (IOException e) {
       evidence.skip(skipped(input.path(), e));
+    } catch (OutOfMemoryError e) {
+      throw new InputException(
+          "out of memory while reading "
+              + input.path()
+              + "; leave it out, or allow more with GRIDLOCK_JAVA_OPTIONS=-Xmx64g",
+          e);
     }
     return evidence;
   }

@@ -87,6 +87,10 @@ final class TapeJoin {
       builder.observe(FactType.EXIT, Observation.NO_RANK, manifest.exitStatus().toString(), null);
     }
     observeIfAny(FactType.PAST_LOST, CaptureFile::hasLostCalls);
+    observeIfAny(FactType.ASKED_PLACE, CaptureFile::askedPlace);
+    observeIfAny(
+        FactType.CALLS_UNFOLLOWED,
+        file -> !unmodelled.isEmpty() || captureFiles.size() < file.header().size());
     observeIfAny(
         FactType.WILDCARDS,
         captureFile -> captureFile.calls().anyMatch(call -> call.is(CapturedCall.Flag.WILDCARD)));

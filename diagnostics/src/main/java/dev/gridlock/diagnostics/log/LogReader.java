@@ -6,6 +6,7 @@ import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
+import dev.gridlock.simulator.Credentials;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -92,7 +93,8 @@ public final class LogReader {
     if (chatter && torn == null && !inBlock && !interrupted) {
       return;
     }
-    Line line = prefixes.strip(number, new String(bytes, from, to - from, UTF_8));
+    Line line =
+        prefixes.strip(number, Credentials.masked(new String(bytes, from, to - from, UTF_8)));
     if (interrupted || line.text().startsWith("^C")) {
       facts.add(FactType.CANCELLED, "", line);
     }

@@ -27,6 +27,19 @@ import org.jspecify.annotations.Nullable;
 /// Reads the dumps of one job, from any number of threads.
 public final class DumpReader {
   private static final int MAX_PICKLE = 1 << 30;
+  private static final int SHORT_FILE = 1024;
+  private static final List<String> KEYS =
+      List.of(
+          "pg_config",
+          "pg_status",
+          "nccl_comm_state",
+          "comm_lib_version",
+          "nccl_version",
+          "record_id",
+          "seq_id",
+          "profiling_name",
+          "process_group",
+          "frames");
   private static final Pattern RANK =
       Pattern.compile("(?i).*rank[-_.]?(\\d{1,7})(?!\\d)(?:\\D.*)?|.*?(?<!\\d)(\\d{1,7})\\D*");
 
@@ -37,10 +50,17 @@ public final class DumpReader {
 
   /// Whether a file that starts like this, one character for each byte, may be a dump.
   public static boolean recognises(String head) {
-    return isPickle(head)
+    return (isPickle(head) && hasDumpKeys(head))
         || (head.replaceFirst("^\u00ef\u00bb\u00bf", "").stripLeading().startsWith("{")
+            && hasDumpKeys(head)
             && Stream.of("\"entries\"", "\"pg_config\"", "\"comm_lib_version\"")
                 .anyMatch(head::contains));
+  }
+
+  /// A checkpoint is a pickled dictionary too, and must not be loaded to find that out. A short
+  /// file costs nothing, and may be a dump that was cut off.
+  private static boolean hasDumpKeys(String head) {
+    return head.length() < SHORT_FILE || KEYS.stream().anyMatch(head::contains);
   }
 
   /// A protocol number and then a dictionary, which later protocols put in a frame.

@@ -66,6 +66,8 @@ final class Supervisor {
           }
           status = Integer.parseInt(line.substring("exit ".length()));
           ended.countDown();
+          // The launcher closes the pipe if the user will not wait for the diagnosis.
+          next();
         };
     Thread.ofPlatform().daemon().name("supervisor").start(listener);
   }

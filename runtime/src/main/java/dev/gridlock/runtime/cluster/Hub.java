@@ -11,14 +11,21 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// The backend of worker processes, seen from the process that drives the run.
 public final class Hub implements Backend {
+  private static final Duration DISMISSAL = Duration.ofSeconds(15);
+
+  /// A launcher starts this process for one run, so its workers are called at most once.
+  private static final AtomicBoolean CALLED = new AtomicBoolean();
+
   private final WorkerProcesses processes;
   private final List<Message.Hello> hellos;
   private final List<RemoteRank> ranks;
@@ -106,6 +113,7 @@ public final class Hub implements Backend {
           "the cuda backend runs all ranks in one process; under a launcher, use nccl or host");
     }
     try (WorkerAcceptor acceptor = new WorkerAcceptor(ranks, launcher.spansHosts())) {
+      CALLED.set(true);
       acceptor.credentials().publish(launcher.rendezvous());
       try {
         processes.start(
@@ -115,6 +123,23 @@ public final class Hub implements Backend {
       } finally {
         Files.deleteIfExists(launcher.rendezvous());
       }
+    }
+  }
+
+  /// Ends the launcher's other processes, if no run has called them. MPICH and srun would leave
+  /// them waiting for a rank 0 that has given up.
+  public static void dismissWorkers(Launcher launcher) {
+    if (CALLED.getAndSet(true)) {
+      return;
+    }
+    try (WorkerAcceptor acceptor = new WorkerAcceptor(launcher.size(), launcher.spansHosts())) {
+      acceptor.credentials().publish(launcher.rendezvous());
+      acceptor.awaitWorkers(launcher.size() - 1, DISMISSAL);
+      Files.deleteIfExists(launcher.rendezvous());
+    } catch (IOException | InputException _) {
+      // The error that led here is the one to report.
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
     }
   }
 
@@ -133,7 +158,9 @@ public final class Hub implements Backend {
           .get(rank)
           .start(
               new Message.Start(
-                  backendKind, sharers.getOrDefault(hellos.get(rank).gpu(), 1L).intValue()));
+                  backendKind,
+                  sharers.getOrDefault(hellos.get(rank).gpu(), 1L).intValue(),
+                  sharesGpus()));
     }
     for (RemoteRank rank : ranks) {
       ncclVersion = rank.awaitReady();

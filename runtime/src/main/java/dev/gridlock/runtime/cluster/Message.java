@@ -19,7 +19,8 @@ sealed interface Message {
   /// The hub's answer, once all workers have connected.
   ///
   /// @param sharers how many ranks use this worker's GPU
-  record Start(BackendKind backend, int sharers) implements Message {}
+  /// @param anyShared whether any two ranks of the job share a GPU
+  record Start(BackendKind backend, int sharers, boolean anyShared) implements Message {}
 
   record Perform(RankCommand command) implements Message {}
 

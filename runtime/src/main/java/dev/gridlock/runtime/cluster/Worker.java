@@ -56,6 +56,7 @@ public final class Worker {
     WorkerConfig config =
         new WorkerConfig(
             launcher.rank(), launcher.localRank(), launcher.spansHosts(), backend, ncclLibrary);
+    HubCredentials.checkPlace(launcher.rendezvous());
     new Worker(config, findHub(launcher)).serve();
   }
 
@@ -85,9 +86,7 @@ public final class Worker {
           Gpu gpu = introduce();
           Message.Start start = (Message.Start) connection.receive();
           NcclRank nccl =
-              start.backend() == BackendKind.NCCL
-                  ? startNccl(requireNonNull(gpu), start.sharers())
-                  : null;
+              start.backend() == BackendKind.NCCL ? startNccl(requireNonNull(gpu), start) : null;
           connection.send(new Message.Done(nccl == null ? "" : nccl.version()));
           spawn(() -> reportStatus(nccl));
           receiveAll(nccl != null);
@@ -118,17 +117,18 @@ public final class Worker {
     return gpu;
   }
 
-  private NcclRank startNccl(Gpu gpu, int sharers) {
+  private NcclRank startNccl(Gpu gpu, Message.Start start) {
     Libc.printToStandardError();
     if (!config.spansHosts()) {
       Libc.setDefault("NCCL_SOCKET_IFNAME", "lo");
     }
-    if (sharers > 1) {
+    // All ranks or none, since they have to agree on one network.
+    if (start.anyShared()) {
       // NCCL refuses two ranks on one GPU, unless it takes them to be on different hosts.
       Libc.set("NCCL_HOSTID", "gridlock-rank-" + config.rank());
       Libc.setDefault("NCCL_IB_DISABLE", "1");
     }
-    NcclRank nccl = new NcclRank(gpu, sharers, config.ncclLibrary());
+    NcclRank nccl = new NcclRank(gpu, start.sharers(), config.ncclLibrary());
     spawn(() -> callNccl(nccl));
     spawn(
         () -> {

@@ -72,6 +72,13 @@ final class WorkerAcceptor implements AutoCloseable {
         && acceptedWorkers.putIfAbsent(rank, accepted) == null;
   }
 
+  synchronized void awaitWorkers(int count, Duration patience) throws InterruptedException {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (acceptedWorkers.size() < count && System.nanoTime() - deadline < 0) {
+      wait(100);
+    }
+  }
+
   /// Waits for all workers, and returns them by rank.
   ///
   /// @param check runs now and then, and throws to stop waiting

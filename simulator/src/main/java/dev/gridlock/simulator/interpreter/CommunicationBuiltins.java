@@ -179,6 +179,8 @@ final class CommunicationBuiltins {
       if (interpreter.planning) {
         interpreter.setResult(Constant.UNKNOWN);
       }
+    } else {
+      interpreter.setResult(Request.QUEUED);
     }
     return interpreter.group != null ? null : new Step.Issue(call, call + 1);
   }
@@ -280,6 +282,11 @@ final class CommunicationBuiltins {
     IntSet seen = new IntOpenHashSet();
     List<Object> values = new ArrayList<>();
     for (Object item : items) {
+      if (item == Request.QUEUED) {
+        throw new ValueException(
+            "`wait` takes what `isend` or `irecv` returns, not an NCCL call",
+            "`sync()` waits for the calls on streams");
+      }
       if (!(item instanceof Request) && item != Constant.NONE) {
         throw Values.mustBe("what `wait` is given", "a request or a list of them", item);
       }

@@ -1,7 +1,13 @@
 package dev.gridlock.simulator.interpreter;
 
+import dev.gridlock.simulator.scenario.syntax.Constant;
+import dev.gridlock.simulator.trace.Calls;
+
 /// What `isend` and `irecv` return.
 final class Request {
+  /// What a call on a stream returns, so that `wait` can tell it from `None` and refuse it.
+  static final Request QUEUED = new Request(Calls.NONE, Constant.NONE);
+
   final int call;
 
   /// The value that is sent or, once it has arrived, the one received.
@@ -17,6 +23,6 @@ final class Request {
 
   @Override
   public String toString() {
-    return "a request";
+    return call == Calls.NONE ? "a queued NCCL call" : "a request";
   }
 }

@@ -2,6 +2,7 @@ package dev.gridlock.simulator.sweep;
 
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.cluster.Cluster;
+import dev.gridlock.simulator.engine.Replay;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Workload;
 import dev.gridlock.simulator.layout.Grid;
@@ -12,6 +13,8 @@ import dev.gridlock.simulator.layout.Placement;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Roster;
 import dev.gridlock.simulator.trace.Trace;
+import dev.gridlock.simulator.traffic.Coverage;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -44,6 +47,22 @@ public record Candidate(Workload workload, Layout layout) {
         hosts == 0 ? Cluster.GENERIC.gpus() : Math.ceilDiv(roster.size(), (int) hosts),
         Placement.BLOCK,
         0);
+  }
+
+  /// Whether this replays a program that asked where it runs, on nodes that it did not run on.
+  public boolean mayCallOtherwise() {
+    if (!(workload instanceof Replay replay && Coverage.askedPlace(replay.trace()))) {
+      return false;
+    }
+    Roster roster = replay.trace().roster();
+    Map<Integer, Integer> nodeOfHost = new HashMap<>();
+    for (int rank = 0; rank < roster.size(); rank++) {
+      int node = layout.node(rank);
+      if (nodeOfHost.computeIfAbsent(roster.host(rank), _ -> node) != node) {
+        return true;
+      }
+    }
+    return nodeOfHost.size() != layout.nodes();
   }
 
   /// The scenario's parameters; a real job has none.

@@ -23,6 +23,11 @@ public final class Recommendation {
               ? "This layout does not finish."
               : "None of these layouts finishes.");
     }
+    if (best.verdict() != Verdict.HEALTHY
+        && outcomes.stream().anyMatch(outcome -> outcome.candidate().mayCallOtherwise())) {
+      return List.of(
+          "The record cannot tell whether the job finishes on other nodes. The figures assume the same calls.");
+    }
     if (best.verdict() != Verdict.HEALTHY) {
       return List.of(
           "The recorded job hangs on any layout. The figures cover the calls before that.");

@@ -49,6 +49,9 @@ public final class Sweep {
     Figures figures = estimator.figures(trace);
     double memory = model.cluster().memoryGiB() * (1L << 30);
     boolean fits = figures.memoryPerRank() <= memory;
+    if (candidate.mayCallOtherwise()) {
+      return new Outcome(candidate, Verdict.INCONCLUSIVE, null, RankList.EMPTY, figures, fits);
+    }
     if (trace.isPlainlyHealthy()) {
       return new Outcome(candidate, Verdict.HEALTHY, null, RankList.EMPTY, figures, fits);
     }

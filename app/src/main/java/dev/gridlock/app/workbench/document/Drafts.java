@@ -27,7 +27,8 @@ final class Drafts {
   /// Edits that an earlier workbench left behind.
   ///
   /// @param file null for a scenario that was never saved
-  record Draft(Path store, @Nullable Path file, String text) {}
+  /// @param base the file's text when the edits began; empty if that is not known
+  record Draft(Path store, @Nullable Path file, String base, String text) {}
 
   private final @Nullable Path folder;
   private final Consumer<String> onFailure;
@@ -105,6 +106,7 @@ final class Drafts {
     Properties draft = new Properties();
     draft.setProperty("owner", identity(ProcessHandle.current()));
     draft.setProperty("file", Objects.toString(script.file(), ""));
+    draft.setProperty("base", script.stored());
     draft.setProperty("text", script.text().get());
     later(
         () -> {
@@ -122,7 +124,12 @@ final class Drafts {
       String text = draft.getProperty("text");
       return text == null || isAlive(owner)
           ? Stream.empty()
-          : Stream.of(new Draft(store, file.isEmpty() ? null : Path.of(file), text));
+          : Stream.of(
+              new Draft(
+                  store,
+                  file.isEmpty() ? null : Path.of(file),
+                  draft.getProperty("base", ""),
+                  text));
     } catch (IOException | IllegalArgumentException e) {
       Logger.warn("the draft {} cannot be read: {}", store, e.getMessage());
       return Stream.empty();

@@ -62,12 +62,12 @@ public final class Script {
     return new Script(null, UNTITLED, TEMPLATE, Overrides.NONE);
   }
 
-  static Script recovered(@Nullable Path file, String text) {
+  /// `base` is what the edits started from, so that a later change to the file is noticed.
+  static Script recovered(@Nullable Path file, String base, String text) {
     Script script =
         file == null
             ? new Script(null, UNTITLED, "", Overrides.NONE)
-            : new Script(
-                file, file.getFileName().toString(), onDisk(file).orElse(""), Overrides.NONE);
+            : new Script(file, file.getFileName().toString(), base, Overrides.NONE);
     script.text.set(text);
     return script;
   }
@@ -80,6 +80,10 @@ public final class Script {
   /// The file's name, which is also the one in the locations of its calls.
   public ObservableValue<String> name() {
     return name;
+  }
+
+  String stored() {
+    return stored.get();
   }
 
   public @Nullable Path file() {

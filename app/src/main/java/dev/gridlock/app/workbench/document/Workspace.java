@@ -104,7 +104,7 @@ public final class Workspace {
   public int recover() {
     List<Drafts.Draft> abandoned = drafts.abandoned();
     for (Drafts.Draft draft : abandoned) {
-      add(Document.of(Script.recovered(draft.file(), draft.text())));
+      add(Document.of(Script.recovered(draft.file(), draft.base(), draft.text())));
       drafts.retire(draft);
     }
     return abandoned.size();

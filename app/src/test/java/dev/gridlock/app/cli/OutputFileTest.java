@@ -1,0 +1,58 @@
+package dev.gridlock.app.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OutputFileTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "diagnose samples/captures/cudecomp-4x3 --save",
+        "diagnose samples/captures/cudecomp-4x3 --html",
+        "simulate samples/ring.grid --perfetto",
+        "shrink samples/ring.grid --save",
+        "run samples/ring.grid --backend host --save",
+        "sweep samples/ring.grid --html",
+        "check samples/hosts/roce-broken --html",
+        "open samples/ring.grid --png"
+      })
+  void anotherKindOfFileIsNotReplaced(String command) throws IOException {
+    for (String content :
+        new String[] {"<!doctype html><title>Mine</title>", "{\"traceEvents\":[{\"cat\""}) {
+      Path precious = Files.writeString(folder.resolve("rank_0"), content);
+
+      Invocation result = Invocation.of(command, precious);
+
+      assertThat(result.status()).isEqualTo(2);
+      assertThat(result.out()).isEmpty();
+      assertThat(result.err()).contains("rank_0 exists and is not a");
+      assertThat(precious).hasContent(content);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "simulate samples/ring.grid --save",
+        "simulate samples/ring.grid --html",
+        "simulate samples/ring.grid --perfetto",
+        "sweep samples/ring.grid --html",
+        "check samples/hosts/roce-broken --html"
+      })
+  void itsOwnKindAndAnEmptyFileAre(String command) throws IOException {
+    Path file = Files.createFile(folder.resolve("result"));
+
+    for (int run = 0; run < 2; run++) {
+      assertThat(Invocation.of(command, file).err()).isEmpty();
+      assertThat(file).isNotEmptyFile();
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package dev.gridlock.simulator;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/// Masks passwords, keys and tokens in text that Gridlock quotes.
+public final class Credentials {
+  private static final String MASK = "***";
+  private static final int SHORTEST = 8;
+
+  /// Every pattern needs one of these, which few lines have.
+  private static final List<String> CUES =
+      List.of(
+          "://",
+          "pass",
+          "pwd",
+          "secret",
+          "token",
+          "key",
+          "credential",
+          "auth",
+          "cookie",
+          "bearer",
+          "hf_",
+          "ghp_",
+          "gho_",
+          "ghu_",
+          "ghs_",
+          "ghr_",
+          "_pat_",
+          "glpat-",
+          "sk-",
+          "xox",
+          "akia",
+          "asia",
+          "aiza",
+          "eyj",
+          "nvapi-",
+          "ya29.",
+          "wandb_v",
+          "pypi-",
+          "npm_",
+          "dapi",
+          "curl");
+
+  /// Compiled on first use, since most commands never meet a cue.
+  private static final class Patterns {
+    private static final String SECRET_NAME =
+        "(?:pass(?:word|wd|phrase)|(?<=[_-])(?:pass|pwd|auth)|secret|credentials?|"
+            + "(?:api|access|secret|private|account|auth|license|wandb|ngc)[_-]?key(?:_id)?)";
+
+    /// A language model's own tokens are short.
+    private static final String TOKEN = "token(?=\\\\?[\"']?[ =:]{1,3}\\\\?[\"']?[\\w.~+/%-]{8})";
+
+    private static final String NAME = "(?:" + SECRET_NAME + "|" + TOKEN + ")";
+    private static final String QUOTED = "\\\\?\"[^\"\\n]*+\"?|'[^'\\n]*+'?";
+    private static final String BARE = "[^\\s\"'`]*[^\\s\"'`,;.)\\]}]";
+
+    /// Group 1 stays, and the rest of the match is the secret.
+    static final List<Pattern> ALL =
+        Stream.of(
+                "(://)(?:[^\\s/:]*+:(?!\\d+/)\\S{0,512}(?=@[\\w\\[])|[^\\s/:@]{16,}+(?=@))",
+                "(?i)([?&](?:[\\w-]{0,40}(?:token|key|sig|signature|credential|secret|password|auth)|code)=)[^\\s&\"'`]+",
+                "(?i)(\\b(?:authorization|cookie)[\"']?: ?[\"']?(?:basic |bearer |token )?|\\bbearer (?=\\S{8}))[^\\s\"'`]+",
+                "(?i)(" + NAME + "\\\\?[\"']? ?[=:] ?)(?:" + QUOTED + ")",
+                "(?i)("
+                    + NAME
+                    + "=|pass(?:word|wd|phrase): |"
+                    + NAME
+                    + " ?[=:] (?=\\S{0,64}\\d))"
+                    + BARE,
+                "(?i)(--[\\w-]{0,40}" + NAME + " )(?!-)(?:" + QUOTED + "|" + BARE + ")",
+                "((?<![\\w-])[A-Z][A-Z_0-9]{0,60}_(?:KEY|TOKEN)=|\\bcurl [^\\n]{0,200}?(?:-u|--user) )(?:"
+                    + QUOTED
+                    + "|"
+                    + BARE
+                    + ")",
+                "(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^-]*+",
+                "()(?<![A-Za-z0-9])(?:(?:hf|gh[pousr]|github_pat|npm|wandb_v1)_(?=[A-Za-z0-9_]{0,30}[A-Z0-9])[A-Za-z0-9_]{16,}+"
+                    + "|hf_[a-z]{30,}+|(?:glpat|sk|xox[a-z]|nvapi|pypi)-[\\w-]{16,}+|(?:AKIA|ASIA)[A-Z0-9]{16}"
+                    + "|(?:AIza|ya29\\.)[\\w.-]{20,}+|dapi[0-9a-f]{32}|eyJ[\\w-]{8,}+\\.[\\w.-]{8,}+)")
+            .map(Pattern::compile)
+            .toList();
+  }
+
+  private Credentials() {}
+
+  public static String masked(String text) {
+    if (text.length() < SHORTEST) {
+      return text;
+    }
+    String lower = text.toLowerCase(Locale.ROOT);
+    if (CUES.stream().noneMatch(lower::contains)) {
+      return text;
+    }
+    String masked = text;
+    for (Pattern pattern : Patterns.ALL) {
+      masked = pattern.matcher(masked).replaceAll("$1" + MASK);
+    }
+    return masked;
+  }
+}
