@@ -1,11 +1,12 @@
 // Stands in for NCCL and the CUDA runtime where there is no GPU. It moves no data, and waits for
 // ever where the program says that the real ones would.
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 typedef struct { char bytes[128]; } ncclUniqueId;
-int mock_blocks;
+int mock_blocks, mock_background;
 
 static int maybe_block(void) {
   while (mock_blocks) pause();
@@ -24,11 +25,28 @@ int ncclCommInitRank(int **made, int size, ncclUniqueId id, int rank) {
   return id.bytes[127] == 7 ? maybe_block() : 1;
 }
 
+static void *store_later(void *made) {
+  usleep(20000);
+  return *(int **)made = calloc(1, sizeof(int));
+}
+
 int ncclCommSplit(int *parent, int colour, int key, int **made, void *config) {
-  *made = calloc(1, sizeof key);
+  *made = mock_background ? NULL : calloc(1, sizeof key);
+  return mock_background && pthread_create(&(pthread_t){0}, NULL, store_later, made) == 0 ? 7 : 0;
+}
+
+int ncclCommShrink(int *parent, int *excluded, int count, int **made, void *config, int flags) {
+  *made = calloc(1, sizeof count);
   return 0;
 }
 
+int ncclCommGrow(int *parent, int size, void *id, int rank, int **made, void *config) { return maybe_block(); }
+int ncclDevCommCreate(int *communicator, void *needs, void *made) { return maybe_block(); }
+int ncclCommSuspend(int *communicator, int flags) { return maybe_block(); }
+int ncclCommAbort(int *communicator) { return 0; }
+int ncclCommRevoke(int *communicator, int flags) { return 0; }
+int ncclGroupSimulateEnd(void *estimate) { return 0; }
+int ncclAllGatherConfig(void *from, void *to, size_t count, int type, int *communicator, void *stream, void *config) { return 0; }
 int ncclCommUserRank(int *communicator, int *rank) { *rank = *communicator; return 0; }
 int ncclAllReduce(void *from, void *to, size_t count, int type, int reduction, int *communicator, void *stream) { return 0; }
 int ncclSend(void *from, size_t count, int type, int peer, int *communicator, void *stream) { return 0; }

@@ -1,6 +1,7 @@
 // Small MPI programs, chosen by the first argument. Above each stands its number of ranks and the
 // right answer: verdict, cause, culprits (- for none, * for any), and words that the report has.
 // A line marked "cited" is among the evidence.
+#include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
@@ -178,7 +179,7 @@ static void handled_traceback(void) {
   if (rank != 2) MPI_Barrier(WORLD);
 }
 
-// 2 ranks: hang unexplained - compare the counts
+// 2 ranks: hang collective-mismatch - rank 1 sends 0 bytes to rank 0
 static void uneven_gather(void) {
   MPI_Gatherv(out, rank == 0, MPI_INT, in, (int[]){1, 1}, (int[]){0, 1}, MPI_INT, 0, WORLD);
 }
@@ -296,13 +297,25 @@ static void left_early(void) {
   sum(WORLD);
 }
 
-// 3 ranks: hang unexplained - MPI_Win_fence
+// 2 ranks: hang unexplained - MPI_Win_wait
+static void unanswered_exposure(void) {
+  MPI_Win window;
+  MPI_Group all, other;
+  void *base;
+  MPI_Win_allocate(64, 1, MPI_INFO_NULL, WORLD, &base, &window);
+  MPI_Comm_group(WORLD, &all);
+  MPI_Group_incl(all, 1, &right, &other);
+  MPI_Win_post(other, 0, window);
+  MPI_Win_wait(window);
+}
+
+// 4 ranks: hang missing-participant 2 window_fence on `window`
 static void skipped_fence(void) {
   MPI_Win window;
   void *base;
   MPI_Win_allocate(64, 1, MPI_INFO_NULL, WORLD, &base, &window);
-  if (rank == 0) receive(1, 1, 0);
-  MPI_Win_fence(0, window);
+  if (rank != 2) MPI_Win_fence(0, window);  // cited
+  MPI_Barrier(WORLD);
 }
 
 // 4 ranks: healthy - - does not follow
@@ -331,6 +344,110 @@ static void chatty(void) {
   if (rank == 0) printf("out \xff\n");
 }
 
+// 4 ranks: healthy - -
+static void every_uneven_collective(void) {
+  int own[4], each[] = {1, 2, 3, 4}, at[] = {0, 16, 32, 48}, sides[] = {left + 1, right + 1}, mine = rank + 1;
+  MPI_Datatype types[4];
+  MPI_Comm ring, directed;
+  for (int i = 0; i < 4; i++) own[i] = mine, types[i] = MPI_INT;
+  MPI_Cart_create(WORLD, 1, &size, &(int){1}, 0, &ring);
+  MPI_Dist_graph_create_adjacent(WORLD, 2, (int[]){left, right}, at, 2, (int[]){right, left}, at, MPI_INFO_NULL, 0, &directed);
+  MPI_Alltoallv(out, own, at, MPI_INT, in, each, at, MPI_INT, WORLD);
+  MPI_Alltoallw(out, own, at, types, in, each, at, types, WORLD);
+  MPI_Allgatherv(out, mine, MPI_INT, in, each, at, MPI_INT, WORLD);
+  MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, in, each, at, MPI_INT, WORLD);
+  MPI_Gatherv(rank ? out : MPI_IN_PLACE, rank ? mine : 0, MPI_INT, in, rank ? NULL : each, at, MPI_INT, 0, WORLD);
+  MPI_Scatterv(out, rank ? NULL : each, at, MPI_INT, rank ? in : MPI_IN_PLACE, rank ? mine : 0, MPI_INT, 0, WORLD);
+  MPI_Reduce_scatter(out, in, each, MPI_INT, MPI_SUM, WORLD);
+  MPI_Neighbor_alltoall(out, 2, MPI_INT, in, 2, MPI_INT, ring);
+  MPI_Neighbor_allgatherv(out, mine, MPI_INT, in, sides, at, MPI_INT, ring);
+  MPI_Neighbor_alltoallv(out, own, at, MPI_INT, in, sides, at, MPI_INT, directed);
+  // A large-count call matches a plain one. Where MPI has none, a program that looks for it finds the library's.
+  int (*large)(void *, MPI_Count, MPI_Datatype, void *, MPI_Count *, MPI_Aint *, MPI_Datatype, MPI_Comm) =
+      dlsym(dlopen(NULL, RTLD_LAZY), "MPI_Allgatherv_c");
+  out[0] = mine;
+  if (rank % 2) large(out, mine, MPI_INT, in, (MPI_Count[]){1, 2, 3, 4}, (MPI_Aint[]){0, 16, 32, 48}, MPI_INT, WORLD);
+  else MPI_Allgatherv(out, mine, MPI_INT, in, each, at, MPI_INT, WORLD);
+  if (in[16] != 2 || in[48] != 4) abort();
+}
+
+// 3 ranks: hang collective-mismatch 1 non-blocking
+static void other_form(void) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  rank == 1 ? MPI_Ibarrier(WORLD, &request) : MPI_Barrier(WORLD);  // cited
+  MPI_Wait(&request, IGNORE);
+  // MPICH lets the two meet.
+  pause();
+}
+
+static MPI_File scratch_file(void) {
+  char path[4096];
+  MPI_File file;
+  snprintf(path, sizeof path, "%s/.scratch", getenv("GRIDLOCK_CAPTURE"));
+  MPI_File_open(WORLD, path, MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &file);
+  return file;
+}
+
+// 3 ranks: hang missing-participant 2 file_write on `file`
+static void skipped_write(void) {
+  MPI_File file = scratch_file();
+  if (rank != 2) MPI_File_write_at_all(file, 4 * rank, out, 1, MPI_INT, IGNORE);  // cited
+  MPI_Barrier(WORLD);
+}
+
+// 3 ranks: healthy - -
+static void file_and_window(void) {
+  MPI_File file = scratch_file();
+  MPI_File_write_at_all(file, 16 * rank, out, rank, MPI_INT, IGNORE);
+  MPI_File_close(&file);
+  MPI_Win window;
+  MPI_Win_allocate(64, 1, MPI_INFO_NULL, WORLD, &(void *){NULL}, &window);
+  MPI_Win_fence(0, window);
+  MPI_Win_free(&window);
+}
+
+// 3 ranks: healthy - -
+static void safe_wildcard(void) {
+  if (rank == 2) send(1, 1, 0), send(1, 0, 0);
+  if (rank == 0) receive(1, 2, 0), send(1, 1, 0);
+  if (rank == 1) {
+    // Open MPI looks through the senders in order, so the wildcard takes the later message first.
+    usleep(200000);
+    MPI_Iprobe(0, 9, WORLD, &(int){0}, IGNORE);
+    receive(1, MPI_ANY_SOURCE, 0), receive(1, MPI_ANY_SOURCE, 0);
+  }
+}
+
+// 2 ranks: healthy - -
+static void empty_token(void) {
+  if (rank == 0) send(0, 1, 0);
+  MPI_Bcast(out, 0, MPI_INT, 0, WORLD);
+  if (rank == 1) receive(0, 0, 0);
+}
+
+// 2 ranks: healthy - - rank 0's scan
+static void early_scan(void) {
+  if (rank == 1) receive(1, 0, 0);
+  MPI_Scan(out, in, 1, MPI_INT, MPI_SUM, WORLD);
+  if (rank == 0) send(1, 1, 0);
+}
+
+// 6 ranks: hang missing-participant 4 on `row`
+static void unnamed_axes(void) {
+  MPI_Comm r, c;
+  MPI_Comm_split(WORLD, rank / 3, rank, &r);
+  MPI_Comm_split(WORLD, rank % 3, rank, &c);
+  if (rank != 4) sum(r);
+}
+
+// 3 ranks: hang missing-participant 0 on `ocean`
+static void named_communicator(void) {
+  MPI_Comm copy;
+  MPI_Comm_dup(WORLD, &copy);
+  MPI_Comm_set_name(copy, "ocean");
+  if (rank) sum(copy);
+}
+
 #define PROGRAM(name) if (strcmp(argv[1], #name) == 0) name();
 
 int main(int argc, char **argv) {
@@ -348,7 +465,9 @@ int main(int argc, char **argv) {
   PROGRAM(left_early) PROGRAM(skipped_fence) PROGRAM(between_groups) PROGRAM(slow) PROGRAM(chatty) PROGRAM(no_such_peer) PROGRAM(random_traffic)
   PROGRAM(tags_in_reverse) PROGRAM(never_waited_for) PROGRAM(other_reduction_elsewhere)
   PROGRAM(rejected_call) PROGRAM(threaded_listener) PROGRAM(handled_traceback) PROGRAM(uneven_gather)
-  PROGRAM(countless_tags)
+  PROGRAM(countless_tags) PROGRAM(unanswered_exposure) PROGRAM(every_uneven_collective) PROGRAM(other_form)
+  PROGRAM(skipped_write) PROGRAM(file_and_window) PROGRAM(safe_wildcard) PROGRAM(empty_token) PROGRAM(early_scan)
+  PROGRAM(unnamed_axes) PROGRAM(named_communicator)
   MPI_Finalize();
   return argc > 2 ? atoi(argv[2]) : 0;
 }

@@ -60,7 +60,7 @@ class CaptureFilesTest {
     Files.write(captureFiles.get(5), Arrays.copyOf(Files.readAllBytes(captureFiles.get(5)), 5000));
     try (RandomAccessFile captureFile = new RandomAccessFile(captureFiles.get(6).toFile(), "rw")) {
       captureFile.seek(16);
-      captureFile.write(2);
+      captureFile.write(99);
     }
 
     Report report = diagnose(folder);

@@ -68,6 +68,12 @@ final class Mpi {
   /// Records a job until it ends or, if it is to hang, until the diagnosis says that it does. No
   /// clock decides, so a slow machine gives the same answer.
   static JsonNode record(List<String> command, boolean hangs, Path folder) throws Exception {
+    return record(command, hangs, 0, folder);
+  }
+
+  /// The same, for a job of which so many ranks run without the library.
+  static JsonNode record(List<String> command, boolean hangs, int unrecorded, Path folder)
+      throws Exception {
     ProcessBuilder builder =
         new ProcessBuilder(command)
             .redirectErrorStream(true)
@@ -89,7 +95,7 @@ final class Mpi {
         List<CaptureHeader> headers = CaptureFolder.pulse(folder).headers();
         if (hangs
             && !headers.isEmpty()
-            && headers.size() == headers.getFirst().size()
+            && headers.size() + unrecorded == headers.getFirst().size()
             && headers.stream()
                 .allMatch(
                     header ->

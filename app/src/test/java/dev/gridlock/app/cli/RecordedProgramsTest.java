@@ -3,6 +3,11 @@ package dev.gridlock.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.gridlock.diagnostics.Diagnosis;
+import dev.gridlock.diagnostics.Progress;
+import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.trace.Trace;
+import dev.gridlock.simulator.traffic.Traffic;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,14 +40,28 @@ class RecordedProgramsTest {
     String library =
         Mpi.compile(
             "cc", folder.resolve("libnccl.so"), "-shared", "-fPIC", resource("mock_nccl.c"));
-    return programsOf("with_nccl.c", library);
+    return programsOf(
+        "with_nccl.c",
+        library,
+        Mpi.compile(
+            "cc",
+            folder.resolve("libcuda.so.1"),
+            "-shared",
+            "-fPIC",
+            "-Wl,-soname,libcuda.so.1",
+            resource("mock_cuda.c")),
+        "-Wl,-rpath," + folder);
   }
 
   @Test
   void aStaticNcclIsAGapAndNoRankIsBlamedForWaitingInIt() throws Exception {
     String program =
         Mpi.compile(
-            "mpicc", folder.resolve("static"), resource("with_nccl.c"), resource("mock_nccl.c"));
+            "mpicc",
+            folder.resolve("static"),
+            resource("with_nccl.c"),
+            resource("mock_nccl.c"),
+            resource("mock_cuda.c"));
     Path run = folder.resolve("static.out");
 
     JsonNode report =
@@ -54,6 +73,42 @@ class RecordedProgramsTest {
     assertThat(report.get("gaps").toString()).contains("linked statically");
     assertThat(report.get("findings").valueStream().map(finding -> finding.get("cause").asString()))
         .containsExactly("unexplained");
+  }
+
+  @Test
+  void ranksWithoutTheLibraryAreUnknownAndNotDead() throws Exception {
+    String program = Mpi.compile("mpicc", folder.resolve("half"), resource("programs.c"));
+    String unrecorded =
+        "[ ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} -lt 2 ] || unset LD_PRELOAD; exec \"$@\"";
+
+    JsonNode report =
+        Mpi.record(
+            Mpi.run(4, "sh", "-c", unrecorded, "sh", program, "skipped_barrier"),
+            true,
+            2,
+            folder.resolve("half.out"));
+
+    assertThat(report.get("findings").toString()).doesNotContain("dead-rank");
+    assertThat(report.get("groups").findValuesAsString("state"))
+        .containsExactlyInAnyOrder("blocked", "unknown");
+    assertThat(report.get("gaps").toString()).contains("Ranks 2 and 3 left no capture file");
+  }
+
+  @Test
+  void unevenAndNeighbourCollectivesCountTheirBytes() throws Exception {
+    String program = Mpi.compile("mpicc", folder.resolve("uneven"), resource("programs.c"));
+    Path run = folder.resolve("uneven.out");
+    Mpi.record(Mpi.run(4, program, "every_uneven_collective"), false, run);
+    Trace trace = Diagnosis.read(List.of(run), Progress.NONE);
+
+    long[][] bytes = new Traffic(trace, Matching.of(trace)).matrix(1);
+
+    // Rank 1 sends 2 ints in each call: to everyone in 5, to rank 0 in 1 more, and to its
+    // neighbours in 3 more.
+    // In the reduce-scatter, rank r gets r + 1, and so it does from rank 0's scatter.
+    assertThat(bytes[1]).containsExactly(4 * (2 * 9 + 1), 0, 4 * (2 * 8 + 3), 4 * (2 * 5 + 4));
+    assertThat(bytes[0][2]).isEqualTo(4 * (5 + 3 + 3));
+    assertThat(Invocation.of("run --backend host", run).status()).isZero();
   }
 
   private static String resource(String name) {

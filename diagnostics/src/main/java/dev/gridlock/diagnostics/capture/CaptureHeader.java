@@ -6,6 +6,7 @@ import dev.gridlock.simulator.layout.Grid;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.stream.LongStream;
 
 /// The start of a capture file. Times are nanoseconds on the clock of the process's host.
@@ -16,6 +17,7 @@ import java.util.stream.LongStream;
 /// @param polled when a test or a probe last found nothing
 /// @param calls how many were made, those that the ring has lost included
 /// @param inside how many threads are in a call
+/// @param gpuError the first CUDA error after which its GPU ran nothing more, or 0
 public record CaptureHeader(
     int flags,
     int pid,
@@ -33,10 +35,11 @@ public record CaptureHeader(
     long polled,
     long calls,
     int inside,
+    int gpuError,
     String host) {
   static final int BYTES = 256;
   static final String MAGIC = "GRIDLOCK TAPE\n";
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
   private static final int HOST_AT = 112;
   private static final int MAX_PART = 1 << 26;
 
@@ -52,7 +55,9 @@ public record CaptureHeader(
     TALLIES_FULL(16),
     RING_FULL(32),
     MPI_FAILED(64),
-    ISOLATED(128);
+    ISOLATED(128),
+    /// NCCL calls went into a CUDA graph whose launches could not be seen.
+    UNSEEN_REPLAYS(256);
 
     private final int bit;
 
@@ -64,7 +69,7 @@ public record CaptureHeader(
   static CaptureHeader read(InputStream in) throws IOException {
     ByteBuffer bytes = CaptureFile.section(in, BYTES).position(16);
     int version = bytes.getInt();
-    if (version != VERSION) {
+    if (version < 1 || version > VERSION) {
       throw new IOException(
           version > VERSION ? "a newer Gridlock wrote it; upgrade to read it" : "it is damaged");
     }
@@ -86,6 +91,7 @@ public record CaptureHeader(
             bytes.getLong(),
             bytes.getLong(),
             bytes.getInt(),
+            bytes.getInt(),
             UTF_8.decode(bytes.position(HOST_AT)).toString().replaceFirst("(?s)\0.*", ""));
     if (header.rank >= Grid.MAX_RANKS
         || header.size > Grid.MAX_RANKS
@@ -103,6 +109,22 @@ public record CaptureHeader(
 
   public boolean has(Trait trait) {
     return (flags & trait.bit) != 0;
+  }
+
+  /// Completes "Rank 3 ..." if its GPU runs nothing more for it, whatever its host goes on to do.
+  public Optional<String> gpuFailure() {
+    String reason =
+        switch (gpuError) {
+          case 214 -> "an uncorrectable error in its GPU's memory";
+          case 220 -> "an uncorrectable NVLink error";
+          case 700 -> "an illegal memory access in a kernel";
+          case 702 -> "a kernel's time limit";
+          case 710 -> "a device-side assertion";
+          default -> "a fault in a kernel";
+        };
+    return gpuError == 0
+        ? Optional.empty()
+        : Optional.of("was stopped by " + reason + " (CUDA error " + gpuError + ")");
   }
 
   /// For how long no call has begun or ended.

@@ -24,6 +24,8 @@ public record CapturedCall(ByteBuffer bytes, int at) {
     /// It may wait for the GPU, and its return does not show for what.
     GPU_WAIT,
     DESTROY,
+    /// It ends the calls of a communicator that are still running.
+    REVOKE,
     FINALIZE,
     ABORT,
     /// Its waiting is not modelled, but once it has returned nothing is lost by that.
@@ -51,7 +53,7 @@ public record CapturedCall(ByteBuffer bytes, int at) {
     }
   }
 
-  private static final String ROLE_LETTERS = "cnsrpwagvudxkio";
+  private static final String ROLE_LETTERS = "cnsrpwagvudexkio";
   private static final Role[] ROLES = Role.values();
   private static final List<String> REDUCTIONS =
       List.of(
@@ -71,7 +73,8 @@ public record CapturedCall(ByteBuffer bytes, int at) {
           "user-defined",
           "avg");
 
-  long number() {
+  /// From 1, in the order in which the process made its calls.
+  public long number() {
     return bytes.getLong(at);
   }
 
@@ -104,11 +107,12 @@ public record CapturedCall(ByteBuffer bytes, int at) {
     return bytes.getInt(at + 44);
   }
 
+  /// Or the shares of an uneven collective.
   public int type() {
     return bytes.getInt(at + 48);
   }
 
-  /// A position in the communicator: the peer or the root. An uneven all-to-all names its counts.
+  /// A position in the communicator: the peer or the root. An all-to-all may name its shares.
   public int peer() {
     return bytes.getInt(at + 52);
   }

@@ -14,8 +14,35 @@ public sealed interface Definition {
   /// @param function empty, unless this is a function in a Python file. Then offsets are lines.
   record Binary(String path, long size, long modified, String function) implements Definition {}
 
+  /// A return address.
+  sealed interface Address extends Definition {
+    /// Null for code that belongs to no file.
+    @Nullable Binary binary();
+
+    long offset();
+  }
+
   /// Which function was called, and the address that it returns to.
-  record Caller(String function, @Nullable Binary binary, long offset) implements Definition {}
+  ///
+  /// @param stack names the innermost [Frame] if the call is made in a library
+  record Caller(String function, @Nullable Binary binary, long offset, int stack)
+      implements Address {}
+
+  /// A stack frame at which a program or a library was entered or left.
+  ///
+  /// @param function empty unless the library exports it
+  /// @param caller names the next frame outwards
+  record Frame(String function, @Nullable Binary binary, long offset, int caller)
+      implements Address {}
+
+  /// What the program calls a communicator.
+  record Name(long communicator, String text) implements Definition {}
+
+  /// How far the GPU has come on a stream.
+  ///
+  /// @param reached the number of the last call that has nothing unfinished before it, or -1 if the
+  ///   GPU could not be asked
+  record StreamProgress(int stream, long reached) implements Definition {}
 
   /// An element type, by MPI's name or NCCL's.
   record Type(String name, long size) implements Definition {}
@@ -52,6 +79,6 @@ public sealed interface Definition {
   record Seat(long communicator, int key, int tie, int size, @Nullable Caller creator)
       implements Definition {}
 
-  /// The bytes that an uneven all-to-all sends to each member, and expects from each.
+  /// The bytes that an uneven collective sends to each member, and expects from each.
   record Shares(Counts sends, Counts receives) implements Definition {}
 }

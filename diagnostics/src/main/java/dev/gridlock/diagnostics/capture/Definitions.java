@@ -2,6 +2,7 @@ package dev.gridlock.diagnostics.capture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.trace.Counts;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -9,7 +10,12 @@ import it.unimi.dsi.fastutil.ints.IntList;
 import java.io.IOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /// A capture file's facts, by their offsets.
 public final class Definitions {
   private static final int FIRST = 8;
+  private static final long MAX_SHARE = 1L << 44;
 
   private final Int2ObjectOpenHashMap<Definition> byOffset = new Int2ObjectOpenHashMap<>();
 
@@ -40,7 +47,10 @@ public final class Definitions {
       }
       case 2 ->
           new Definition.Caller(
-              text(body, 16), get(body.getInt(0), Definition.Binary.class), body.getLong(8));
+              text(body, 16),
+              get(body.getInt(0), Definition.Binary.class),
+              body.getLong(8),
+              body.getInt(4));
       case 3 -> new Definition.Type(text(body, 8), body.getLong());
       case 4 ->
           new Definition.Members(
@@ -61,6 +71,16 @@ public final class Definitions {
               body.getInt(),
               get(body.getInt(), Definition.Caller.class));
       case 7 -> new Definition.Shares(counts(body, 0), counts(body, 1));
+      case 8 -> shares(body);
+      case 9 ->
+          new Definition.Frame(
+              text(body, 16),
+              get(body.getInt(0), Definition.Binary.class),
+              body.getLong(8),
+              body.getInt(4));
+      case 10 -> new Definition.Name(body.getLong(0), text(body, 8));
+      case 11 ->
+          new Definition.StreamProgress(body.getInt(), body.getInt() == 0 ? body.getLong() : -1);
       default -> throw new IllegalArgumentException("a fact of kind " + kind);
     };
   }
@@ -69,6 +89,40 @@ public final class Definitions {
     return UTF_8.decode(body.slice(from, body.limit() - from)).toString();
   }
 
+  private static Definition.Shares shares(ByteBuffer body) {
+    int members = body.getInt();
+    int sent = body.getInt();
+    Counts sends = sum(body, sent, members);
+    return new Definition.Shares(sends, sum(body, body.remaining() / 16, members));
+  }
+
+  /// Adds up the next runs, each of a first member, a number of members, and bytes.
+  private static Counts sum(ByteBuffer body, int runs, int members) {
+    if (members < 1 || members > Grid.MAX_RANKS) {
+      throw new IllegalArgumentException("shares of " + members + " members");
+    }
+    SortedMap<Integer, Long> changes = new TreeMap<>(Map.of(members, 0L));
+    for (int run = 0; run < runs; run++) {
+      int first = body.getInt();
+      int length = body.getInt();
+      long bytes = Math.clamp(body.getLong(), 0, MAX_SHARE);
+      changes.merge(Objects.checkFromIndexSize(first, length, members), bytes, Long::sum);
+      changes.merge(first + length, -bytes, Long::sum);
+    }
+    List<Counts.Run> sums = new ArrayList<>();
+    int from = 0;
+    long bytes = 0;
+    for (Map.Entry<Integer, Long> change : changes.entrySet()) {
+      if (change.getKey() > from && (change.getValue() != 0 || change.getKey() == members)) {
+        sums.add(new Counts.Run(change.getKey() - from, bytes));
+        from = change.getKey();
+      }
+      bytes += change.getValue();
+    }
+    return new Counts(sums);
+  }
+
+  /// From a count for each member.
   private static Counts counts(ByteBuffer body, int side) {
     int members = (body.limit() - 16) / 8;
     long size = Math.clamp(body.getLong(8 * side), 0, Integer.MAX_VALUE);

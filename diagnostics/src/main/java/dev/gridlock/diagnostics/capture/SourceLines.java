@@ -37,7 +37,7 @@ public final class SourceLines {
     known.forEach(line -> lines.put(new Address(line.binary(), line.offset()), line));
     Map<Definition.Binary, Set<Long>> wanted = new LinkedHashMap<>();
     captureFiles.stream()
-        .flatMap(captureFile -> captureFile.facts().all(Definition.Caller.class))
+        .flatMap(captureFile -> captureFile.facts().all(Definition.Address.class))
         .forEach(
             caller -> {
               Definition.Binary binary = caller.binary();
@@ -89,7 +89,7 @@ public final class SourceLines {
             .lines()
             .toList();
     for (int i = 0; i < offsets.size() && answer.size() == 2 * offsets.size(); i++) {
-      String function = answer.get(2 * i).replace("??", "").replaceFirst("(?<=\\w)\\(.*", "");
+      String function = withoutParameters(answer.get(2 * i).replace("??", ""));
       Matcher place = PLACE.matcher(answer.get(2 * i + 1));
       int line = place.matches() ? Integer.parseInt(place.group(2)) : 0;
       lines.put(
@@ -104,6 +104,10 @@ public final class SourceLines {
                   line,
                   text(place.group(1), line)));
     }
+  }
+
+  static String withoutParameters(String function) {
+    return function.replaceFirst("(?<=[\\w>])\\(.*", "");
   }
 
   private String text(String file, int line) {
@@ -124,7 +128,7 @@ public final class SourceLines {
   }
 
   /// Null for code that belongs to no file.
-  public @Nullable SourceLine of(Definition.@Nullable Caller caller) {
+  public @Nullable SourceLine of(Definition.@Nullable Address caller) {
     if (caller == null || caller.binary() == null) {
       return null;
     }

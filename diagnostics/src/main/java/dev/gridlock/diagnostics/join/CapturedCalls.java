@@ -3,17 +3,20 @@ package dev.gridlock.diagnostics.join;
 import dev.gridlock.diagnostics.capture.CaptureFile;
 import dev.gridlock.diagnostics.capture.CaptureHeader;
 import dev.gridlock.diagnostics.capture.CapturedCall;
+import dev.gridlock.diagnostics.capture.CapturedStack;
 import dev.gridlock.diagnostics.capture.Definition;
-import dev.gridlock.diagnostics.capture.SourceLine;
 import dev.gridlock.diagnostics.capture.SourceLines;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Signature;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
+import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -43,6 +46,12 @@ final class CapturedCalls {
   private final Int2IntOpenHashMap sites = new Int2IntOpenHashMap();
   private final Int2ObjectOpenHashMap<IntArrayList> queued = new Int2ObjectOpenHashMap<>();
 
+  /// By stream, the number of the last call that the GPU has come to.
+  private final Int2LongOpenHashMap reached = new Int2LongOpenHashMap();
+
+  private final IntArrayList unreached = new IntArrayList();
+
+  private final long lastCreation;
   private final int first;
   private final int end;
   private boolean waitsForAny;
@@ -53,6 +62,24 @@ final class CapturedCalls {
     this.rank = rank;
     this.captureFile = captureFile;
     signatures = new CapturedSignatures(captureFile);
+    lastCreation =
+        captureFile
+            .calls()
+            .filter(call -> call.role() == CapturedCall.Role.CREATION)
+            .mapToLong(CapturedCall::number)
+            .max()
+            .orElse(0);
+    // A stream can wait for a one-sided call, which is not followed.
+    if (captureFile
+        .facts()
+        .all(Definition.Caller.class)
+        .noneMatch(caller -> caller.function().equals("ncclWaitSignal"))) {
+      captureFile
+          .facts()
+          .all(Definition.StreamProgress.class)
+          .filter(progress -> progress.reached() >= 0)
+          .forEach(progress -> reached.put(progress.stream(), progress.reached()));
+    }
     first = calls.size();
     for (int index = 0; index < captureFile.size(); index++) {
       CapturedCall call = captureFile.call(index);
@@ -67,6 +94,7 @@ final class CapturedCalls {
       }
     }
     end = calls.size();
+    unreached.removeIf(call -> calls.state(call) != CallState.PENDING);
   }
 
   private void add(CapturedCall call) {
@@ -94,6 +122,7 @@ final class CapturedCalls {
           local(call, Operation.DESTROY, communicator);
         }
       }
+      case REVOKE -> revoke(call, communicator);
       case FINALIZE -> local(call, Operation.EXIT, Communicator.NONE);
       case ABORT -> local(call, Operation.FAIL, Communicator.NONE);
       case SET_UP -> {
@@ -142,6 +171,9 @@ final class CapturedCalls {
     if (!launch.messages().takeLostPartner(channel, sends)) {
       int made = partnered(call, channel.communicator(), signatures.message(call, channel.tag()));
       calls.setPeer(made, sends ? channel.target() : channel.source());
+      if (call.is(CapturedCall.Flag.WILDCARD)) {
+        calls.setWildcard(made);
+      }
     }
   }
 
@@ -176,6 +208,12 @@ final class CapturedCalls {
     }
     if (queues) {
       queued.computeIfAbsent(call.stream(), _ -> new IntArrayList()).add(made);
+      // The GPU comes to the calls of a group all at once.
+      if (call.is(CapturedCall.Flag.FUSED)
+          ? !unreached.isEmpty() && unreached.topInt() == made - 1
+          : onDevice && call.number() > reached.getOrDefault(call.stream(), Long.MAX_VALUE)) {
+        unreached.add(made);
+      }
     }
     if (call.is(CapturedCall.Flag.FUSED)
         && made > first
@@ -217,6 +255,21 @@ final class CapturedCalls {
     }
   }
 
+  /// A rank that goes on to make a new communicator has given up its open calls on the old one. One
+  /// that does not is being taken down because of them.
+  private void revoke(CapturedCall call, int communicator) {
+    if (!call.hasEnded()) {
+      local(call, Operation.SYNC, Communicator.NONE);
+    } else if (call.number() < lastCreation) {
+      for (IntArrayList onStream : queued.values()) {
+        onStream
+            .intStream()
+            .filter(open -> calls.communicator(open) == communicator)
+            .forEach(open -> calls.complete(open, time(call.end())));
+      }
+    }
+  }
+
   private void opaque(CapturedCall call, String detail) {
     launch.unmodelled().add(captureFile.function(call) + detail);
     if (!call.is(CapturedCall.Flag.REQUEST)) {
@@ -239,9 +292,9 @@ final class CapturedCalls {
     return made;
   }
 
-  private int site(int fact) {
-    SourceLine line = launch.lines().of(captureFile.facts().get(fact, Definition.Caller.class));
-    return line == null ? Calls.NONE : calls.sites().intern(line.site());
+  private int site(int definition) {
+    CallSite site = CapturedStack.site(captureFile.facts(), definition, launch.lines());
+    return site == null ? Calls.NONE : calls.sites().intern(site);
   }
 
   private long time(long wallClock) {
@@ -251,6 +304,11 @@ final class CapturedCalls {
   /// The rank's calls that have not ended.
   IntStream pending() {
     return IntStream.range(first, end).filter(call -> calls.state(call) == CallState.PENDING);
+  }
+
+  /// The calls that are queued behind something that the GPU has not finished.
+  IntList unreached() {
+    return unreached;
   }
 
   /// Whether any one of the calls that it waits for would let it go on.

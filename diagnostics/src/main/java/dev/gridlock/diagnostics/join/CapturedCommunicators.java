@@ -1,8 +1,10 @@
 package dev.gridlock.diagnostics.join;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gridlock.diagnostics.capture.CaptureFile;
 import dev.gridlock.diagnostics.capture.Definition;
-import dev.gridlock.diagnostics.capture.SourceLine;
+import dev.gridlock.diagnostics.capture.Definitions;
 import dev.gridlock.diagnostics.capture.SourceLines;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.RankList;
@@ -12,16 +14,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,26 +30,20 @@ import org.jspecify.annotations.Nullable;
 final class CapturedCommunicators {
   static final String NEW_GROUP = "torch.distributed.new_group";
 
-  /// The variable that a creation fills: `&row` in C, or the argument before Fortran's `ierr`.
-  private static final Pattern VARIABLE =
-      Pattern.compile(
-          "(?i)(?:mpi_|nccl)\\w+\\s*\\(.*(?:&\\s*(?:\\w+(?:\\.|->))*(\\w+)|,\\s*(\\w+)\\s*,\\s*\\w*err\\w*\\s*\\))");
-
   private record Seated(int rank, Definition.Seat seat) {}
 
   private final TraceBuilder builder;
-  private final SourceLines lines;
+  private final CapturedNames names;
+  private final Map<Long, String> given = new HashMap<>();
   private final Long2IntOpenHashMap numbers = new Long2IntOpenHashMap();
   private final Set<RankList> candidates = new LinkedHashSet<>();
   private final Map<Definition.Members, Optional<RankList>> expanded = new HashMap<>();
-  private final Set<RankList> nodes;
   private final boolean makingGroups;
 
   CapturedCommunicators(
       TraceBuilder builder, SortedMap<Integer, CaptureFile> captureFiles, SourceLines lines) {
     this.builder = builder;
-    this.lines = lines;
-    nodes = new LinkedHashSet<>(builder.nodes().values());
+    Set<RankList> nodes = new LinkedHashSet<>(builder.nodes().values());
     numbers.defaultReturnValue(Communicator.NONE);
     makingGroups =
         captureFiles.values().stream()
@@ -61,23 +55,14 @@ final class CapturedCommunicators {
     Map<Long, List<Seated>> seats = new LinkedHashMap<>();
     captureFiles.forEach(
         (rank, captureFile) -> {
-          captureFile
-              .calls()
-              .filter(call -> counts(captureFile.function(call)))
-              .forEach(
-                  call -> {
-                    if (!numbers.containsKey(call.communicator())
-                        && captureFile.facts().get(call.group())
-                            instanceof Definition.Group group) {
-                      numbers.put(call.communicator(), add(group));
-                    }
-                  });
-          captureFile
-              .facts()
+          Definitions definitions = captureFile.facts();
+          definitions
+              .all(Definition.Name.class)
+              .forEach(name -> given.putIfAbsent(name.communicator(), name.text()));
+          definitions
               .all(Definition.Group.class)
               .forEach(group -> members(group).ifPresent(candidates::add));
-          captureFile
-              .facts()
+          definitions
               .all(Definition.Seat.class)
               .forEach(
                   seat ->
@@ -85,10 +70,34 @@ final class CapturedCommunicators {
                           .computeIfAbsent(seat.communicator(), _ -> new ArrayList<>())
                           .add(new Seated(rank, seat)));
         });
+    Set<RankList> all = new HashSet<>(candidates);
     candidates.addAll(nodes);
-    seats.forEach(
-        (id, seated) ->
-            numbers.put(id.longValue(), add(seated, captureFiles.size() == builder.size())));
+    Map<Long, RankList> seatedMembers = new LinkedHashMap<>();
+    seats.forEach((id, seated) -> seatedMembers.compute(id, (_, _) -> members(seated)));
+    all.addAll(seatedMembers.values());
+    names = new CapturedNames(builder, lines, nodes, all);
+    captureFiles.values().forEach(this::addGroups);
+    seatedMembers.forEach(
+        (id, members) ->
+            numbers.put(
+                id.longValue(),
+                add(
+                    requireNonNull(seats.get(id)),
+                    members,
+                    captureFiles.size() == builder.size())));
+  }
+
+  private void addGroups(CaptureFile captureFile) {
+    captureFile
+        .calls()
+        .filter(call -> counts(captureFile.function(call)))
+        .forEach(
+            call -> {
+              if (!numbers.containsKey(call.communicator())
+                  && captureFile.facts().get(call.group()) instanceof Definition.Group group) {
+                numbers.put(call.communicator(), add(call.communicator(), group));
+              }
+            });
   }
 
   /// PyTorch wants every rank in every `new_group`, but many programs get away with less. So those
@@ -107,7 +116,7 @@ final class CapturedCommunicators {
         group.members(), runs -> Optional.ofNullable(runs.within(builder.size())));
   }
 
-  private int add(Definition.Group group) {
+  private int add(long id, Definition.Group group) {
     return members(group)
         .map(
             members ->
@@ -116,14 +125,14 @@ final class CapturedCommunicators {
                         ? group.name()
                         : group.creator() == null && members.size() == 1 && builder.size() > 1
                             ? "self"
-                            : name(group.creator(), members),
+                            : name(id, group.creator(), members),
                     Communicator.Kind.HOST,
                     members,
                     true))
         .orElse(Communicator.NONE);
   }
 
-  private int add(List<Seated> seated, boolean allRecorded) {
+  private @Nullable RankList members(List<Seated> seated) {
     seated.sort(
         Comparator.comparingInt((Seated each) -> each.seat().key())
             .thenComparingInt(each -> each.seat().tie()));
@@ -131,16 +140,24 @@ final class CapturedCommunicators {
     int[] ranks = seated.stream().mapToInt(Seated::rank).toArray();
     // A rank is a process, so one that drives several GPUs of a communicator cannot be followed.
     if (Arrays.stream(ranks).distinct().count() < ranks.length) {
-      return Communicator.NONE;
+      return null;
     }
-    boolean whole = first.size() <= 0 || first.size() == ranks.length;
-    RankList members = whole ? RankList.of(ranks) : completed(seated, first.size());
-    if (members == null) {
-      return Communicator.NONE;
-    }
-    boolean known = whole ? first.size() > 0 || allRecorded : members.size() == builder.size();
+    return first.size() <= 0 || first.size() == ranks.length
+        ? RankList.of(ranks)
+        : completed(seated, first.size());
+  }
+
+  private int add(List<Seated> seated, RankList members, boolean allRecorded) {
+    Definition.Seat first = seated.getFirst().seat();
+    boolean known =
+        members.size() == seated.size()
+            ? first.size() > 0 || allRecorded
+            : members.size() == builder.size();
     return builder.communicator(
-        name(first.creator(), members), Communicator.Kind.DEVICE, members, known);
+        name(first.communicator(), first.creator(), members),
+        Communicator.Kind.DEVICE,
+        members,
+        known);
   }
 
   /// The MPI communicator, the host or the even spacing that puts everyone present in its seat.
@@ -164,11 +181,8 @@ final class CapturedCommunicators {
         .orElse(null);
   }
 
-  private String name(Definition.@Nullable Caller creator, RankList members) {
-    SourceLine line = lines.of(creator);
-    Matcher variable = VARIABLE.matcher(line == null ? "" : line.text());
-    return variable.find()
-        ? Objects.requireNonNullElse(variable.group(1), variable.group(2))
-        : builder.name(members, nodes.contains(members));
+  private String name(long id, Definition.@Nullable Caller creator, RankList members) {
+    String name = given.get(id);
+    return name != null ? name : names.of(creator, members);
   }
 }

@@ -67,6 +67,20 @@ final class CapturedLaunches {
         .reduce((_, later) -> later)
         .ifPresent(last.dumps()::addAll);
     for (Evidence attempt : attempts) {
+      numbered(attempt.captureFiles())
+          .forEach(
+              (rank, captureFile) ->
+                  captureFile
+                      .header()
+                      .gpuFailure()
+                      .map(
+                          reason ->
+                              Fact.of(
+                                  FactType.DEATH,
+                                  reason,
+                                  emitter(captureFile, rank),
+                                  Location.of(captureFile.file(), 0)))
+                      .ifPresent(attempt.facts()::add));
       all.journals()
           .forEach(
               manifest ->

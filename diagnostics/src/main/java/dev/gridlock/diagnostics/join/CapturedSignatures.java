@@ -8,6 +8,8 @@ import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.Signature;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /// The arguments of the calls on one capture file, in the trace's terms.
@@ -19,12 +21,36 @@ final class CapturedSignatures {
   private static final Pattern REAL =
       Pattern.compile("MPI_(?:FLOAT|DOUBLE|LONG_DOUBLE|REAL\\d*|DOUBLE_PRECISION)");
 
+  /// By how their names start. The first that fits counts.
+  private static final List<Map.Entry<Pattern, Operation>> FUNCTIONS =
+      List.of(
+          function("MPI_(?:N|In)eighbor_", Operation.NEIGHBOR_EXCHANGE),
+          function("torch.distributed.init_process_group", Operation.INIT_PROCESS_GROUP),
+          function(CapturedCommunicators.NEW_GROUP, Operation.NEW_GROUP),
+          function("MPI_Win_fence", Operation.WINDOW_FENCE),
+          function("MPI_Win_free", Operation.WINDOW_FREE),
+          function("MPI_Win_|ncclCommWindowRegister", Operation.WINDOW_CREATE),
+          function("MPI_File_open", Operation.FILE_OPEN),
+          function("MPI_File_close", Operation.FILE_CLOSE),
+          function("MPI_File_i?read", Operation.FILE_READ),
+          function("MPI_File_i?write", Operation.FILE_WRITE),
+          function("MPI_File_", Operation.FILE_CONTROL),
+          function("ncclComm(?:Init|Shrink)", Operation.NCCL_INIT),
+          function("ncclCommGrow", Operation.GROW),
+          function("ncclCommSuspend", Operation.SUSPEND),
+          function("ncclCommResume", Operation.RESUME),
+          function("ncclDevCommCreate", Operation.DEV_COMM_CREATE));
+
   private final CaptureFile captureFile;
   private final Int2ObjectOpenHashMap<Operation> operations = new Int2ObjectOpenHashMap<>();
   private final Int2ObjectOpenHashMap<String> types = new Int2ObjectOpenHashMap<>();
 
   CapturedSignatures(CaptureFile captureFile) {
     this.captureFile = captureFile;
+  }
+
+  private static Map.Entry<Pattern, Operation> function(String start, Operation operation) {
+    return Map.entry(Pattern.compile(start), operation);
   }
 
   Signature message(CapturedCall call, int tag) {
@@ -44,39 +70,37 @@ final class CapturedSignatures {
               : null;
       return Signature.of(operation, Signature.UNKNOWN, made == null ? "" : made.named());
     }
-    if (operation != Operation.ALL_TO_ALL) {
-      return sized(
-          call,
-          operation,
-          call.peer() >= 0 && call.peer() < members ? call.peer() : Signature.UNKNOWN,
-          0);
-    }
-    return captureFile.facts().get(call.peer()) instanceof Definition.Shares shares
+    int form =
+        !captureFile.function(call).startsWith("MPI_")
+            ? 0
+            : call.is(CapturedCall.Flag.REQUEST) ? Signature.NON_BLOCKING : Signature.BLOCKING;
+    boolean rooted = operation != Operation.ALL_TO_ALL && call.peer() >= 0 && call.peer() < members;
+    int root = rooted ? call.peer() : Signature.UNKNOWN;
+    // An all-to-all may name its shares in place of a root.
+    int counts = operation == Operation.ALL_TO_ALL && call.peer() > 0 ? call.peer() : call.type();
+    return captureFile.facts().get(counts) instanceof Definition.Shares shares
             && shares.sends().size() == members
         ? new Signature(
             operation,
             Signature.UNKNOWN,
             Signature.BYTES,
-            "",
-            Signature.UNKNOWN,
-            0,
+            call.reduction(),
+            root,
+            form,
             shares.sends(),
             shares.receives())
-        : sized(call, operation, Signature.UNKNOWN, 0);
+        : sized(call, operation, root, form);
   }
 
   private Operation operation(CapturedCall call) {
     String function = captureFile.function(call);
-    if (call.role() == CapturedCall.Role.CREATION) {
-      return switch (function) {
-        case "torch.distributed.init_process_group" -> Operation.INIT_PROCESS_GROUP;
-        case CapturedCommunicators.NEW_GROUP -> Operation.NEW_GROUP;
-        default -> function.startsWith("ncclCommInit") ? Operation.NCCL_INIT : Operation.SPLIT;
-      };
+    for (Map.Entry<Pattern, Operation> known : FUNCTIONS) {
+      if (known.getKey().matcher(function).lookingAt()) {
+        return known.getValue();
+      }
     }
-    // Only neighbours exchange data there, so the collective of the same name would mislead.
     Operation operation =
-        function.contains("eighbor_") ? Operation.COLLECTIVE : Operations.named(function);
+        call.role() == CapturedCall.Role.CREATION ? Operation.SPLIT : Operations.named(function);
     return operation.role() == Operation.Role.COLLECTIVE ? operation : Operation.COLLECTIVE;
   }
 

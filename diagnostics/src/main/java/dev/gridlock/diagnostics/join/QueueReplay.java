@@ -65,6 +65,9 @@ final class QueueReplay {
   private void queue(int[] firstOpen) {
     Long2IntOpenHashMap lastInLane = new Long2IntOpenHashMap();
     for (int call = 0; call < calls.size(); call++) {
+      if (calls.state(call) == CallState.PLANNED) {
+        continue;
+      }
       // A numbered collective that everyone is through with need not be matched.
       if (calls.sequence(call) > 0 && calls.sequence(call) < firstOpen[calls.communicator(call)]) {
         continue;

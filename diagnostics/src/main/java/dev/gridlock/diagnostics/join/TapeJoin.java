@@ -52,6 +52,8 @@ final class TapeJoin {
   /// The ranks that use an MPI or an NCCL whose calls are not on their capture files.
   private final BitSet hidden = new BitSet();
 
+  private final BitSet stuckOnGpu = new BitSet();
+
   TapeJoin(TraceBuilder builder) {
     this.builder = builder;
     calls = builder.calls;
@@ -137,7 +139,7 @@ final class TapeJoin {
           recorded.put(rank, new CapturedCalls(launch, rank, captureFile));
           builder.accounted.set(rank);
         });
-    QueueReplay.complete(calls, builder.communicators, builder.accounted);
+    stuckOnGpu.or(CapturedStreams.settle(builder, recorded, ending == Ending.STOPPED));
     boolean threaded =
         captureFiles.values().stream()
             .anyMatch(captureFile -> captureFile.header().has(CaptureHeader.Trait.THREADED));
@@ -192,7 +194,12 @@ final class TapeJoin {
           }
           if (captureFile.header().has(CaptureHeader.Trait.UNKNOWN_MPI)) {
             hidden.set(rank);
-            unmodelled.add("an MPI that is built on neither Open MPI nor MPICH");
+            unmodelled.add("a second MPI, or one whose ABI it does not know");
+          }
+          if (captureFile.header().has(CaptureHeader.Trait.UNSEEN_REPLAYS)) {
+            hidden.set(rank);
+            unmodelled.add(
+                "CUDA graphs that a static CUDA runtime launches (link with `-cudart shared`)");
           }
         });
   }
@@ -208,7 +215,7 @@ final class TapeJoin {
     if (own == null) {
       return RankState.UNKNOWN;
     }
-    if (ending == Ending.PROGRESSED) {
+    if (ending == Ending.PROGRESSED || stuckOnGpu.get(rank)) {
       return RankState.RUNNING;
     }
     if (own.waitsForAny()) {

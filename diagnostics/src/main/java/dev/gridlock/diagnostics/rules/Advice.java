@@ -15,7 +15,7 @@ public final class Advice {
 
   /// For evidence that cannot decide.
   static final String COMPARE =
-      "Compare the places at which the ranks stand, and their stacks: a gap names any call that could not be followed. In an uneven collective, compare the counts. If all wait for the GPU, look for Xid lines in `dmesg` on every host.";
+      "Compare the places at which the ranks stand, and their stacks: a gap names any call that could not be followed. If all wait for the GPU, look for Xid lines in `dmesg` on every host.";
 
   static final String COLLECT =
       "Next time set NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,ENV,BOOTSTRAP,COLL,DESTROY, and for PyTorch "

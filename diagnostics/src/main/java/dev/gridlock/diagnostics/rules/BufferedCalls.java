@@ -17,8 +17,8 @@ import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
-import dev.gridlock.simulator.trace.Signature;
 import dev.gridlock.simulator.trace.Trace;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -54,6 +54,7 @@ final class BufferedCalls implements Rule {
         .filter(
             match ->
                 matching.size(match) < matching.quorum(match)
+                    && matching.communicator(match).kind() == Communicator.Kind.HOST
                     && (!matching.isCollective(match) || !seen.has(FactType.PAST_LOST)))
         .map(matching::first)
         .filter(call -> calls.operation(call) != Operation.RECV)
@@ -132,13 +133,21 @@ final class BufferedCalls implements Rule {
     }
     Analysis strict = Analysis.of(Simulator.simulate(replay));
     Calls calls = strict.trace().calls();
+    // Had the sender waited, a receive with a wildcard might have taken its message.
+    BitSet open = new BitSet();
+    strict.waits().all().stream()
+        .map(Wait::call)
+        .filter(calls::isWildcard)
+        .forEach(call -> open.set(calls.rank(call)));
+    if (strict.waits().all().stream()
+        .map(Wait::call)
+        .anyMatch(call -> calls.operation(call) == Operation.SEND && open.get(calls.peer(call)))) {
+      return Optional.empty();
+    }
     return strict.waits().all().stream()
         .filter(wait -> strict.waits().knot(wait) >= 0)
         .map(Wait::call)
-        .filter(
-            call ->
-                calls.operation(call) == Operation.SEND
-                    || calls.signature(call).root() != Signature.UNKNOWN)
+        .filter(call -> calls.signature(call).mayReturnEarly())
         .findFirst()
         .map(
             call ->

@@ -23,7 +23,7 @@ record NcclCall(
   static RankCall expressible(RankCall rankCall, RankCommand.Route route) {
     boolean subset = !route.peers().isEmpty();
     return switch (rankCall.operation()) {
-      case BARRIER, SCAN, COLLECTIVE ->
+      case BARRIER, SCAN, COLLECTIVE, WINDOW_CREATE, DEV_COMM_CREATE, GROW, SUSPEND, RESUME ->
           rankCall.as(subset ? Operation.ALL_GATHER : Operation.ALL_REDUCE, 1);
       case ALL_REDUCE -> subset ? rankCall.as(Operation.ALL_GATHER, rankCall.count()) : rankCall;
       case REDUCE -> subset ? rankCall.as(Operation.GATHER, rankCall.count()) : rankCall;

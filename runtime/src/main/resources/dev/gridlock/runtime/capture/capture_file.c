@@ -24,11 +24,12 @@ struct definition_head {
 };
 
 struct header *capture;
+void (*on_heartbeat)(void);
 static size_t capture_size;
 static char *definitions;
 static struct tally *tallies;
 static struct call *ring;
-static uint32_t cursor, spent[COUNTS + 1];
+static uint32_t cursor, spent[KINDS];
 static definition definition_index[INDEX_SLOTS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -63,6 +64,11 @@ static void *beat(void *unused) {
   for (unsigned beats = 1;; beats++) {
     nanosleep(&(struct timespec){.tv_nsec = BEAT_MILLIS * 1000000L}, NULL);
     capture->alive = now();
+    if (on_heartbeat) {
+      capture_lock();
+      on_heartbeat();
+      capture_unlock();
+    }
     if (beats % BEATS_PER_FLUSH == 0) msync(capture, capture_size, MS_SYNC);
   }
   return unused;
@@ -164,17 +170,19 @@ void capture_open(void) {
   capture_unlock();
 }
 
-// Other kinds get a share each, so that over half of the space is always left for membership.
+// Other kinds get a share each, so that a third of the space is always left for membership.
 static uint32_t quota(enum definition_kind kind) {
   switch (kind) {
     case SITE: return capture->definitions_size / 4;
-    case COUNTS: return capture->definitions_size / 8;
-    case MODULE: case TYPE: return capture->definitions_size / 32;
+    case SHARES: return capture->definitions_size / 5;
+    case FRAME: return capture->definitions_size / 10;
+    case MODULE: case TYPE: case NAME: return capture->definitions_size / 32;
     default: return capture->definitions_size;
   }
 }
 
-definition capture_define(enum definition_kind kind, const void *head, size_t head_length, const void *rest, size_t rest_length) {
+definition capture_define(enum definition_kind kind, const void *head, size_t head_length, const void *rest,
+                          size_t rest_length) {
   size_t length = head_length + rest_length, space = sizeof(struct definition_head) + (length + 7) / 8 * 8;
   uint64_t slot = hash(hash(kind, head, head_length), rest, rest_length) % INDEX_SLOTS;
   for (; definition_index[slot]; slot = (slot + 1) % INDEX_SLOTS) {
@@ -193,6 +201,8 @@ definition capture_define(enum definition_kind kind, const void *head, size_t he
   __atomic_store_n(&capture->definitions_used, added + space, __ATOMIC_RELEASE);
   return added;
 }
+
+void *body_of(definition defined) { return definitions + defined + sizeof(struct definition_head); }
 
 // Two ranks overwrite at different rates. The tallies let a reader line their messages up again.
 static void forget(const struct call *old) {

@@ -126,6 +126,15 @@ class Recorder:
         methods = [name for name in vars(self.c10d.ProcessGroup) if name.startswith(starts)]
         around_methods(self.c10d.ProcessGroup, dict.fromkeys(methods, self.issue))
         around_methods(self.c10d.Work, {"wait": self.wait, "is_completed": self.poll, "get_future": self.hand_over})
+        around(torch.cuda.CUDAGraph, "replay", self.replay)
+
+    def replay(self, method: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """The library records the graph's calls, and needs to be told the line."""
+        capture.serve(*caller(), None)
+        try:
+            return method(*args, **kwargs)
+        finally:
+            capture.serve(0, 0, None)
 
     def join(self, rank: int, size: int) -> None:
         self.recording = 0 <= rank < size and bool(capture.join(rank, size))

@@ -2,13 +2,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mpi_counts.h"
 #include "mpi_requests.h"
 
 static THREAD_LOCAL int is_main_thread;
 
-static int is_recording(void) { return capture && abi.handle_size; }
+// A file's handle is a pointer in every ABI.
+static word handle_behind(struct entry *entry, char letter, char file_trait) {
+  return has(entry, file_trait) ? *(word *)argument(entry, letter) : handle_at(argument(entry, letter), 0);
+}
 
-static struct communicator *communicator_in(struct entry *entry) { return communicator_of(handle(argument(entry, 'c'))); }
+// Windows and files count as communicators: their members make collective calls in one order.
+static word handle_in(struct entry *entry) {
+  if (has(entry, 'x')) return argument(entry, 'x') ? handle_behind(entry, 'x', 'F') : 0;
+  return has(entry, 'F') ? argument(entry, 'c') : handle(argument(entry, 'c'));
+}
+
+static struct communicator *communicator_in(struct entry *entry) { return communicator_of(handle_in(entry)); }
 
 static struct call on_communicator(struct entry *entry) {
   static THREAD_LOCAL int seen;
@@ -27,10 +37,9 @@ static struct call on_communicator(struct entry *entry) {
 }
 
 static void set_size(struct call *call, struct entry *entry, char count, char type) {
-  int64_t size;
   if (!has(entry, count)) return;
-  call->count = has(entry, 'L') ? (int64_t)argument(entry, count) : (int)argument(entry, count);
-  if (call->count > 0) call->type = type_of(handle(argument(entry, type)), &size);
+  call->count = count_in(entry, count);
+  if (call->count > 0) call->type = type_of(handle(argument(entry, type)));
 }
 
 // Called without the lock, since it asks MPI.
@@ -51,7 +60,7 @@ static void adopt(word made, uint64_t id, definition site, const struct communic
   capture_unlock();
 }
 
-// Under the launcher of another MPI, each process starts a world of its own.
+// Takes the rank and the size from the launcher, if it started several ranks.
 static int is_one_of_several(const char *rank, const char *size) {
   if (!getenv(rank) || !getenv(size) || atoi(getenv(size)) < 2) return 0;
   capture->rank = atoi(getenv(rank));
@@ -59,23 +68,29 @@ static int is_one_of_several(const char *rank, const char *size) {
   return 1;
 }
 
+static int is_launched(void) {
+  return is_one_of_several("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE") || is_one_of_several("PMI_RANK", "PMI_SIZE");
+}
+
 static int record_init(struct entry *entry) {
   capture_open();
   int result = record_plain(entry);
+  if (result || is_known(entry)) return result;
   struct abi learnt;
-  if (!capture || result || abi.handle_size) return result;
-  if (!learn_abi(&learnt)) {
-    capture->flags |= UNKNOWN_MPI;
-    return result;
-  }
-  learnt.comm_rank(learnt.world, &capture->rank);
-  learnt.comm_size(learnt.world, &capture->size);
-  if (capture->size == 1 &&
-      (is_one_of_several("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE") || is_one_of_several("PMI_RANK", "PMI_SIZE"))) {
-    capture->flags |= ISOLATED;
+  if (abi.library || !learn_abi(library_of(entry), &learnt)) {
+    if (capture) capture->flags |= UNKNOWN_MPI;
+    if (capture && !abi.library && !is_launched()) is_one_of_several("SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
     return result;
   }
   abi = learnt;
+  if (!capture) return result;
+  abi.comm_rank(abi.world, &capture->rank);
+  abi.comm_size(abi.world, &capture->size);
+  // Under the launcher of another MPI, each process starts a world of its own.
+  if (capture->size == 1 && is_launched()) {
+    capture->flags |= ISOLATED;
+    return result;
+  }
   is_main_thread = 1;
   adopt(abi.world, 1, 0, NULL);
   adopt(abi.self, 2, 0, NULL);
@@ -83,7 +98,9 @@ static int record_init(struct entry *entry) {
   return result;
 }
 
-// In both families, the first classes of error are those of a bad argument.
+static int record_end(struct entry *entry) { return abi.library && !is_known(entry) ? pass_on(entry) : record_plain(entry); }
+
+// In every ABI, the first classes of error are those of a bad argument.
 static int is_rejection(int result) { return (result & 0x7f) >= 1 && (result & 0x7f) <= 13; }
 
 // Passes on up to two calls, and ends them or hands them to their request. It lets go of the lock.
@@ -118,13 +135,13 @@ static int carry_out(struct entry *entry, struct call *patterns, int count) {
 static int address(struct call *call, struct entry *entry, char peer, char tag) {
   int position = argument(entry, peer);
   call->peer = position == abi.any_source && call->role != SEND ? ANY : position < 0 ? NOBODY : position;
-  call->tag = argument(entry, tag);
+  call->tag = (int)argument(entry, tag) == abi.any_tag ? ANY : (int)argument(entry, tag);
   if (call->role != SEND && (call->peer == ANY || call->tag == ANY)) call->flags |= WILDCARD;
   return position != abi.no_process;
 }
 
 static int record_message(struct entry *entry) {
-  if (!is_recording()) return pass_on(entry);
+  if (!is_recording(entry)) return pass_on(entry);
   struct call common = on_communicator(entry), calls[2];
   int count = 0;
   if (has(entry, 'p') && has(entry, 'P')) common.flags |= PAIRED;
@@ -145,7 +162,7 @@ static int record_message(struct entry *entry) {
 // A run of probes that find nothing is one pending call, wide enough to stand for all of them.
 static int record_poll(struct entry *entry) {
   static struct call *standing;
-  if (!is_recording()) return pass_on(entry);
+  if (!is_recording(entry)) return pass_on(entry);
   word spare[LARGEST_STATUS / sizeof(word)];
   void *status = status_of(entry, spare);
   int result = pass_on(entry);
@@ -174,19 +191,6 @@ static int record_poll(struct entry *entry) {
   return result;
 }
 
-static void set_counts(struct call *call, struct entry *entry, int members) {
-  int64_t sizes[2];
-  size_t length = members * sizeof(int);
-  if (!members || argument(entry, 'b') == abi.in_place || !argument(entry, 'v') || !argument(entry, 'V')) return;
-  char *counts = malloc(2 * length);
-  if (counts && type_of(handle(argument(entry, 't')), &sizes[0]) && type_of(handle(argument(entry, 'T')), &sizes[1])) {
-    memcpy(counts, (void *)argument(entry, 'v'), length);
-    memcpy(counts + length, (void *)argument(entry, 'V'), length);
-    call->peer = capture_define(COUNTS, sizes, sizeof sizes, counts, 2 * length);
-  }
-  free(counts);
-}
-
 // Of the send and the receive arguments, only those that MPI itself reads on this rank may be used.
 static int receives_tell(struct entry *entry, int position) {
   if (!has(entry, 'N')) return 0;
@@ -201,8 +205,8 @@ static struct call collective(struct entry *entry) {
   if (!call.group) return call;
   if (has(entry, 'r')) call.peer = argument(entry, 'r');
   if (has(entry, 'o')) call.reduction = reduction_of(handle(argument(entry, 'o')));
-  if (has(entry, 'v')) {
-    set_counts(&call, entry, communicator->size);
+  if (is_uneven(entry)) {
+    call.type = define_shares(entry, communicator->position, communicator->size);
   } else if (receives_tell(entry, communicator->position)) {
     set_size(&call, entry, 'N', 'T');
   } else {
@@ -212,7 +216,7 @@ static struct call collective(struct entry *entry) {
 }
 
 static int record_collective(struct entry *entry) {
-  if (!is_recording()) return pass_on(entry);
+  if (!is_recording(entry)) return pass_on(entry);
   struct call call = collective(entry);
   return carry_out(entry, &call, 1);
 }
@@ -220,11 +224,11 @@ static int record_collective(struct entry *entry) {
 // Members agree on a new communicator's id without talking: it follows from the parent's id, the
 // position of this call on the parent, and the members.
 static int record_creation(struct entry *entry) {
-  if (!is_recording()) return pass_on(entry);
+  if (!is_recording(entry)) return pass_on(entry);
   struct call call = entry->hook->role == CREATION ? collective(entry) : describe(entry);
   struct communicator parent = *communicator_in(entry);
   int result = carry_out(entry, &call, 1);
-  word made = result ? abi.no_communicator : handle_at(argument(entry, 'C'), 0);
+  word made = result ? abi.no_communicator : handle_behind(entry, 'C', 'I');
   if (made == abi.no_communicator) return result;
   if (entry->hook->role == CREATION && parent.group) {
     adopt(made, hash(parent.id, &call.tag, sizeof call.tag), call.site, has(entry, 'D') ? &parent : NULL);
@@ -246,17 +250,26 @@ static int record_creation(struct entry *entry) {
 }
 
 static int record_free(struct entry *entry) {
-  if (!is_recording() || !argument(entry, 'C')) return pass_on(entry);
-  word freed = handle_at(argument(entry, 'C'), 0);
-  struct call call = describe(entry);
+  if (!is_recording(entry)) return pass_on(entry);
+  word freed = handle_in(entry);
+  struct call call = entry->hook->role == COLLECTIVE ? collective(entry) : describe(entry);
   call.communicator = communicator_of(freed)->id;
   call.group = communicator_of(freed)->group;
   if (freed != abi.world && freed != abi.self) forget_communicator(freed);
   return carry_out(entry, &call, 1);
 }
 
+static int record_name(struct entry *entry) {
+  int result = pass_on(entry);
+  if (result || !is_recording(entry)) return result;
+  capture_lock();
+  if (communicator_in(entry)->group) name_communicator(communicator_in(entry)->id, (const char *)argument(entry, 'l'));
+  capture_unlock();
+  return result;
+}
+
 static int record_opaque(struct entry *entry) {
-  if (!is_recording()) return pass_on(entry);
+  if (!is_recording(entry)) return pass_on(entry);
   struct call call = describe(entry);
   if (has(entry, 'q') || has(entry, 'Q')) call.flags |= REQUEST;
   return carry_out(entry, &call, 1);
@@ -264,7 +277,7 @@ static int record_opaque(struct entry *entry) {
 
 // After a fatal error, Open MPI has the launcher kill the rank before it can exit.
 EXPORT int ompi_mpi_abort(word communicator, int status) {
-  int (*next)(word, int) = find_symbol("ompi_mpi_abort");
+  int (*next)(word, int) = find_symbol("ompi_mpi_abort", __builtin_return_address(0));
   if (capture) capture->flags |= MPI_FAILED;
   capture_exit(status);
   return next(communicator, status);

@@ -1,19 +1,22 @@
 // Every MPI call that can wait for another rank, or that starts or ends something that can.
 //
-//   c communicator   C address of one   q address of a request   Q of a persistent request
-//   b send buffer    n, t count and type sent      N, T received     v, V a count for each member
+//   c communicator, window or file   C address of a new one   x of one that is freed   l its name
+//   q address of a request   Q of a persistent request   h a request   k number of requests
+//   b send buffer    n, t count and type sent    v, w, e a count, type and offset for each member
+//   a receive buffer    N, T and V, W, E likewise for what is received    z a count of its own
 //   p, g peer and tag of a send    P, G of a receive    r root    o reduction    s status
-//   h a request    k number of requests    f flag    m number ended    i which ended    _ not needed
+//   f flag    m number ended    i which ended    _ not needed
 //
-// After the space: L large counts, B buffered, D same members, O the root sends.
+// After the space: L large counts, B buffered, D same members, O the root sends, H to neighbours,
+// F on a file, I opens a file.
 
 #define SIZED(name, record, role, letters, traits) \
   CALL(name, record, role, letters " " traits) CALL(name##_c, record, role, letters " L" traits)
 
 CALL(Init, record_init, SET_UP, "")
 CALL(Init_thread, record_init, SET_UP, "")
-CALL(Finalize, record_plain, FINALIZE, "")
-CALL(Abort, record_plain, ABORT, "")
+CALL(Finalize, record_end, FINALIZE, "")
+CALL(Abort, record_end, ABORT, "")
 
 #define SENDS(blocking, immediate, traits)                   \
   SIZED(blocking, record_message, SEND, "_ntpgc", traits)    \
@@ -50,45 +53,64 @@ CALL(Cancel, record_cancel, 0, "q")
 CALL(Request_free, record_request_free, 0, "q")
 
 // Persistent collectives are not modelled.
-#define UNEVEN(blocking, immediate, letters)                  \
-  CALL(blocking, record_collective, COLLECTIVE, letters)      \
-  CALL(immediate, record_collective, COLLECTIVE, letters "q") \
-  CALL(blocking##_init, record_opaque, OPAQUE, letters "_Q")
-#define EVEN(blocking, immediate, letters, traits)                     \
+#define COLLECTIVES(blocking, immediate, letters, traits)              \
   SIZED(blocking, record_collective, COLLECTIVE, letters, traits)      \
   SIZED(immediate, record_collective, COLLECTIVE, letters "q", traits) \
-  CALL(blocking##_init, record_opaque, OPAQUE, letters "_Q")
-UNEVEN(Barrier, Ibarrier, "c")
-EVEN(Bcast, Ibcast, "_ntrc", "")
-EVEN(Reduce, Ireduce, "__ntorc", "")
-EVEN(Allreduce, Iallreduce, "__ntoc", "")
-EVEN(Scan, Iscan, "__ntoc", "")
-EVEN(Exscan, Iexscan, "__ntoc", "")
-EVEN(Reduce_scatter_block, Ireduce_scatter_block, "__ntoc", "")
-EVEN(Gather, Igather, "bnt_NTrc", "")
-EVEN(Scatter, Iscatter, "bnt_NTrc", "O")
-EVEN(Allgather, Iallgather, "bnt_NTc", "")
-EVEN(Alltoall, Ialltoall, "bnt_NTc", "")
-UNEVEN(Reduce_scatter, Ireduce_scatter, "____oc")
-UNEVEN(Gatherv, Igatherv, "_______rc")
-UNEVEN(Scatterv, Iscatterv, "_______rc")
-UNEVEN(Allgatherv, Iallgatherv, "_______c")
-UNEVEN(Alltoallv, Ialltoallv, "bv_t_V_Tc")
-UNEVEN(Alltoallw, Ialltoallw, "________c")
-UNEVEN(Neighbor_allgather, Ineighbor_allgather, "______c")
-UNEVEN(Neighbor_allgatherv, Ineighbor_allgatherv, "_______c")
-UNEVEN(Neighbor_alltoall, Ineighbor_alltoall, "______c")
-UNEVEN(Neighbor_alltoallv, Ineighbor_alltoallv, "________c")
-UNEVEN(Neighbor_alltoallw, Ineighbor_alltoallw, "________c")
-CALL(File_open, record_collective, COLLECTIVE, "c")
-CALL(Win_create, record_collective, COLLECTIVE, "____c")
-CALL(Win_create_dynamic, record_collective, COLLECTIVE, "_c")
-CALL(Win_allocate, record_collective, COLLECTIVE, "___c")
-CALL(Win_allocate_shared, record_collective, COLLECTIVE, "___c")
+  SIZED(blocking##_init, record_opaque, OPAQUE, letters "_Q", traits)
+CALL(Barrier, record_collective, COLLECTIVE, "c")
+CALL(Ibarrier, record_collective, COLLECTIVE, "cq")
+CALL(Barrier_init, record_opaque, OPAQUE, "c_Q")
+COLLECTIVES(Bcast, Ibcast, "_ntrc", "")
+COLLECTIVES(Reduce, Ireduce, "__ntorc", "")
+COLLECTIVES(Allreduce, Iallreduce, "__ntoc", "")
+COLLECTIVES(Scan, Iscan, "__ntoc", "")
+COLLECTIVES(Exscan, Iexscan, "__ntoc", "")
+COLLECTIVES(Reduce_scatter_block, Ireduce_scatter_block, "__ntoc", "")
+COLLECTIVES(Gather, Igather, "bnt_NTrc", "")
+COLLECTIVES(Scatter, Iscatter, "bnt_NTrc", "O")
+COLLECTIVES(Allgather, Iallgather, "bnt_NTc", "")
+COLLECTIVES(Alltoall, Ialltoall, "bnt_NTc", "")
+COLLECTIVES(Reduce_scatter, Ireduce_scatter, "__vtoc", "")
+COLLECTIVES(Gatherv, Igatherv, "bnt_VETrc", "")
+COLLECTIVES(Scatterv, Iscatterv, "_vetaNTrc", "O")
+COLLECTIVES(Allgatherv, Iallgatherv, "bnt_VETc", "")
+COLLECTIVES(Alltoallv, Ialltoallv, "bvet_VETc", "")
+COLLECTIVES(Alltoallw, Ialltoallw, "bvew_VEWc", "")
+COLLECTIVES(Neighbor_allgather, Ineighbor_allgather, "_nt_NTc", "H")
+COLLECTIVES(Neighbor_allgatherv, Ineighbor_allgatherv, "_nt_VETc", "H")
+COLLECTIVES(Neighbor_alltoall, Ineighbor_alltoall, "_nt_NTc", "H")
+COLLECTIVES(Neighbor_alltoallv, Ineighbor_alltoallv, "_vet_VETc", "H")
+COLLECTIVES(Neighbor_alltoallw, Ineighbor_alltoallw, "_v_w_V_Wc", "H")
+
+SIZED(Win_create, record_creation, CREATION, "__z_cC", "D")
+SIZED(Win_allocate, record_creation, CREATION, "_z_c_C", "D")
+SIZED(Win_allocate_shared, record_creation, CREATION, "_z_c_C", "D")
+CALL(Win_create_dynamic, record_creation, CREATION, "_cC D")
+CALL(Win_fence, record_collective, COLLECTIVE, "_c")
+CALL(Win_free, record_free, COLLECTIVE, "x")
+
+#define ON_FILE(name) CALL(name, record_collective, COLLECTIVE, "c F")
+#define TRANSFER(name, letters)                                  \
+  SIZED(name, record_collective, COLLECTIVE, letters, "F")         \
+  SIZED(name##_begin, record_collective, COLLECTIVE, letters, "F") \
+  CALL(name##_end, record_opaque, SET_UP, "")
+#define TRANSFERS(verb)                                                    \
+  TRANSFER(File_##verb##_all, "c_z")                                       \
+  TRANSFER(File_##verb##_at_all, "c__z")                                   \
+  TRANSFER(File_##verb##_ordered, "c_z")                                   \
+  SIZED(File_i##verb##_all, record_collective, COLLECTIVE, "c_z_q", "F") \
+  SIZED(File_i##verb##_at_all, record_collective, COLLECTIVE, "c__z_q", "F")
+CALL(File_open, record_creation, CREATION, "c___C DI")
+CALL(File_close, record_free, COLLECTIVE, "x F")
+TRANSFERS(read)
+TRANSFERS(write)
+ON_FILE(File_set_view) ON_FILE(File_set_size) ON_FILE(File_preallocate) ON_FILE(File_sync)
+ON_FILE(File_set_atomicity) ON_FILE(File_set_info) ON_FILE(File_seek_shared)
 
 CALL(Comm_dup, record_creation, CREATION, "cC D")
 CALL(Comm_dup_with_info, record_creation, CREATION, "c_C D")
 CALL(Comm_idup, record_creation, CREATION, "cCq D")
+CALL(Comm_idup_with_info, record_creation, CREATION, "c_Cq D")
 CALL(Comm_split, record_creation, CREATION, "c__C")
 CALL(Comm_split_type, record_creation, CREATION, "c___C")
 CALL(Comm_create, record_creation, CREATION, "c_C")
@@ -100,23 +122,18 @@ CALL(Dist_graph_create_adjacent, record_creation, CREATION, "c________C")
 CALL(Comm_create_group, record_creation, SET_UP, "c_gC")
 CALL(Intercomm_create, record_creation, OPAQUE, "_____C")
 CALL(Intercomm_merge, record_creation, SET_UP, "__C")
-CALL(Comm_free, record_free, DESTROY, "C")
-CALL(Comm_disconnect, record_free, OPAQUE, "C")
+CALL(Comm_free, record_free, DESTROY, "x")
+CALL(Comm_disconnect, record_free, OPAQUE, "x")
+CALL(Comm_set_name, record_name, 0, "cl")
 
 // These are not modelled. They are recorded so that a rank in one does not pass for a stalled one.
 #define UNMODELLED(name) CALL(name, record_opaque, OPAQUE, "")
-CALL(Mrecv, record_opaque, SET_UP, "")
+SIZED(Mrecv, record_opaque, SET_UP, "_z", "")
 CALL(Buffer_detach, record_opaque, SET_UP, "")
 UNMODELLED(Comm_spawn) UNMODELLED(Comm_spawn_multiple) UNMODELLED(Comm_accept) UNMODELLED(Comm_connect)
-UNMODELLED(Win_fence) UNMODELLED(Win_free) UNMODELLED(Win_start) UNMODELLED(Win_complete) UNMODELLED(Win_wait)
+UNMODELLED(Win_start) UNMODELLED(Win_complete) UNMODELLED(Win_wait)
 UNMODELLED(Win_lock) UNMODELLED(Win_lock_all) UNMODELLED(Win_unlock) UNMODELLED(Win_unlock_all)
 UNMODELLED(Win_flush) UNMODELLED(Win_flush_all) UNMODELLED(Win_flush_local) UNMODELLED(Win_flush_local_all)
-UNMODELLED(File_close) UNMODELLED(File_set_view) UNMODELLED(File_set_size) UNMODELLED(File_preallocate)
-UNMODELLED(File_sync) UNMODELLED(File_set_atomicity) UNMODELLED(File_set_info) UNMODELLED(File_seek_shared)
-UNMODELLED(File_read_all) UNMODELLED(File_read_at_all) UNMODELLED(File_read_ordered)
-UNMODELLED(File_write_all) UNMODELLED(File_write_at_all) UNMODELLED(File_write_ordered)
-UNMODELLED(File_read_all_begin) UNMODELLED(File_read_all_end) UNMODELLED(File_write_all_begin)
-UNMODELLED(File_write_all_end) UNMODELLED(File_read_at_all_begin) UNMODELLED(File_write_at_all_begin)
-CALL(Imrecv, record_opaque, SET_UP, "____q")
+SIZED(Imrecv, record_opaque, SET_UP, "_z__q", "")
 CALL(Psend_init, record_opaque, OPAQUE, "________Q")
 CALL(Precv_init, record_opaque, OPAQUE, "________Q")

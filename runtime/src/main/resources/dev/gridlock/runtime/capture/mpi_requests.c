@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { BUCKETS = 4096, FEW = 32, LOOKALIKES = 8 };
+enum { BUCKET_BITS = 12, FEW = 32, LOOKALIKES = 8 };
 
 struct request {
   word handle, address;
@@ -14,10 +14,10 @@ struct request {
 
 static struct bucket {
   struct request *first, *last;
-} buckets[BUCKETS];
+} buckets[1 << BUCKET_BITS];
 static struct request *unused;
 
-static struct bucket *bucket_of(word handle) { return &buckets[(handle * 0x9E3779B97F4A7C15ULL) >> 52]; }
+static struct bucket *bucket_of(word handle) { return &buckets[bucket_for(handle, BUCKET_BITS)]; }
 
 // Sends that end at once all share one handle. Their addresses, or else their order, tell them apart.
 static struct request *find(word handle, word address) {
@@ -86,7 +86,7 @@ void *status_of(struct entry *entry, void *spare) {
 }
 
 static int count_of(struct entry *entry) {
-  if (!abi.handle_size || !capture || !argument(entry, 'q')) return 0;
+  if (!is_recording(entry) || !argument(entry, 'q')) return 0;
   return has(entry, 'k') ? (int)argument(entry, 'k') : 1;
 }
 
@@ -99,11 +99,13 @@ static struct request *request_of(struct entry *entry, int index) {
 int record_start(struct entry *entry) {
   int count = count_of(entry);
   if (count <= 0) return pass_on(entry);
-  capture_lock();
+  definition site = describe(entry).site;
   capture_tick();
   for (int i = 0; i < count; i++) {
     struct request *request = request_of(entry, i);
     if (!request || !request->pattern.role) continue;
+    // A message is made where it is started. Any other call keeps its name for the report's gap.
+    if (request->pattern.role != OPAQUE) request->pattern.site = site;
     struct call *call = capture_begin(request->pattern);
     if (call->end) {
       capture_end(call, 0);
@@ -183,7 +185,7 @@ int record_completion(struct entry *entry) {
 // MPI_Request_get_status polls like a test, but leaves the request to a later wait.
 int record_peek(struct entry *entry) {
   int result = pass_on(entry);
-  if (!result && capture && abi.handle_size && !*(int *)argument(entry, 'f')) {
+  if (!result && is_recording(entry) && !*(int *)argument(entry, 'f')) {
     capture_lock();
     mark(find(handle(argument(entry, 'h')), 0), POLLED, 1);
     capture->polled = capture->alive;

@@ -2,8 +2,6 @@
 #pragma once
 #include "mpi_abi.h"
 
-enum { LARGEST_STATUS = 24 };
-
 // These need the lock. `request` is the address of the handle.
 void track(word request, struct call *call);
 void track_persistent(word request, struct call pattern);

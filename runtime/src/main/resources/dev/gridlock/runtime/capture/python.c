@@ -43,7 +43,7 @@ static void load_hook(void) {
 
 // c10::initLogging(), the first call of PyTorch's extension module.
 EXPORT void _ZN3c1011initLoggingEv(void) {
-  void (*next)(void) = find_symbol(__func__);
+  void (*next)(void) = find_symbol(__func__, __builtin_return_address(0));
   if (next) next();
   load_hook();
 }

@@ -10,6 +10,7 @@ import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Location;
+import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.Trace;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -51,13 +52,19 @@ final class CallDescriptions {
     return "`" + trace.communicatorOf(call).name() + "`";
   }
 
+  /// Whether it was recorded as it was made, and not read from a log or a dump.
+  boolean isCaptured(int call) {
+    return calls.record(call) == null && !(trace.origin() instanceof Origin.Scripted);
+  }
+
   /// Cites the line that made the call, and the file that recorded it.
   void cite(int call, String text, List<Citation> evidence) {
     CallSite site = calls.site(call);
     Location record = calls.record(call);
     boolean located = site != null && !site.location().file().isEmpty();
     if (site != null && located) {
-      evidence.add(new Citation(site.location(), text));
+      boolean named = isCaptured(call) && !site.function().isEmpty();
+      evidence.add(new Citation(site.location(), named ? text + ", in " + site.origin() : text));
     }
     if (record != null) {
       evidence.add(

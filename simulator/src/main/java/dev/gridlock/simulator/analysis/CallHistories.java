@@ -8,7 +8,6 @@ import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.SignalLine;
-import dev.gridlock.simulator.trace.Signature;
 import dev.gridlock.simulator.trace.Trace;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
@@ -178,7 +177,7 @@ final class CallHistories {
       if (calls.communicator(call) == calls.communicator(missed)
           && match != Matching.NONE
           && matching.isCollective(match)) {
-        if (calls.signature(call).root() == Signature.UNKNOWN
+        if (!calls.signature(call).mayReturnEarly()
             || matching.size(match) + wait.missing().size() != matching.quorum(match)) {
           break;
         }

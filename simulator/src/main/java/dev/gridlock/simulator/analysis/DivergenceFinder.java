@@ -178,7 +178,11 @@ final class DivergenceFinder {
     }
     RankList here = participants(wait);
     RankList there = trace.communicatorOf(holding).members();
-    return (queues || here.size() < there.size()) && here.stream().allMatch(there::contains);
+    boolean narrower =
+        here.size() < there.size()
+            || (calls.operation(wait.call()).isOnWindowOrFile()
+                && !calls.operation(holding).isOnWindowOrFile());
+    return (queues || narrower) && here.stream().allMatch(there::contains);
   }
 
   private boolean isHeldInCircle(int rank, Wait wait) {

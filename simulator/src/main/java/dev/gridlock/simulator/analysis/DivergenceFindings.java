@@ -281,6 +281,8 @@ final class DivergenceFindings {
     String fix =
         switch (aspect) {
           case OPERATION -> "Make all members call the same collectives in the same order.";
+          case BLOCKING ->
+              "Use one form on all members: MPI never matches a blocking collective with a non-blocking one.";
           case SIZE ->
               "Use one element count on all sides: pad to the largest, or exchange the sizes first.";
           case SHARES ->

@@ -6,6 +6,7 @@ import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.trace.CallSite;
+import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Observation;
@@ -86,6 +87,9 @@ final class StoppedRankFindings {
   }
 
   Finding stalled(RankList ranks, List<Wait> at) {
+    if (ranks.stream().allMatch(rank -> StuckGpus.witness(trace, rank) != Calls.NONE)) {
+      return stuckGpu(ranks, at);
+    }
     List<Citation> evidence = new ArrayList<>();
     int rank = ranks.get(0);
     observed(Observation.Kind.STACK)
@@ -148,6 +152,20 @@ final class StoppedRankFindings {
             + " does after its last call; `py-spy dump` or `gdb -p` shows its stack. If the work is only slow, such as a checkpoint, share it out or raise the timeout.");
   }
 
+  private Finding stuckGpu(RankList ranks, List<Wait> at) {
+    return halted(
+        Cause.STALLED_RANK,
+        narration
+            .certainty(at)
+            .atMost(
+                2 * ranks.size() > trace.roster().size() ? Confidence.LIKELY : Confidence.PROVEN),
+        StuckGpus.summary(ranks),
+        ranks,
+        at,
+        StuckGpus.evidence(trace, narration, ranks.get(0)),
+        StuckGpus.FIX);
+  }
+
   /// Takes, for each rank, a call that it still holds although the other members have finished it.
   Finding frozen(IntList held) {
     RankList ranks =
@@ -189,7 +207,9 @@ final class StoppedRankFindings {
   }
 
   Finding silent(RankList ranks, List<Wait> at) {
-    if (!isOneLoss(ranks)) {
+    // A capture file outlasts a crash, so a rank without one was never recorded.
+    boolean captured = at.stream().allMatch(wait -> narration.isCaptured(wait.call()));
+    if (captured || !isOneLoss(ranks)) {
       return unexplained(at);
     }
     return halted(

@@ -96,8 +96,10 @@ public final class WaitForGraph {
 
   private boolean isComing(int call, int started) {
     if (calls.state(call) == CallState.PLANNED) {
-      return calls.operation(call) == calls.operation(started)
-          || calls.operation(call).role() == Operation.Role.POINT_TO_POINT;
+      // Of a rank that is not blocked, it is one that its GPU does not come to.
+      return trace.roster().state(calls.rank(call)) != RankState.RUNNING
+          && (calls.operation(call) == calls.operation(started)
+              || calls.operation(call).role() == Operation.Role.POINT_TO_POINT);
     }
     return trace.roster().state(calls.rank(call)) != RankState.DEAD;
   }

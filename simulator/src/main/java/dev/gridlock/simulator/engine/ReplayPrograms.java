@@ -15,7 +15,6 @@ import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankState;
-import dev.gridlock.simulator.trace.Signature;
 import dev.gridlock.simulator.trace.Trace;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.Arrays;
@@ -56,7 +55,8 @@ final class ReplayPrograms implements RankPrograms {
         .forEach(call -> stuck.set(recorded.communicator(call) + 1));
     for (int match = 0; match < recordedMatching.matches(); match++) {
       replayed.set(match, canReplay(match));
-      if (!replay.strict()) {
+      // A call without data needs no buffer, so it returns early under any MPI.
+      if (!replay.strict() || recorded.signature(recordedMatching.first(match)).count() == 0) {
         findEarlyReturns(match);
       }
     }
@@ -85,8 +85,7 @@ final class ReplayPrograms implements RankPrograms {
         call = recordedMatching.next(call)) {
       if (recorded.end(call) > 0
           && recorded.end(call) < last
-          && (recorded.operation(call) == Operation.SEND
-              || recorded.signature(call).root() != Signature.UNKNOWN)) {
+          && recorded.signature(call).mayReturnEarly()) {
         early.set(call);
       }
     }
@@ -100,7 +99,8 @@ final class ReplayPrograms implements RankPrograms {
     int[] joined = recordedMatching.calls(match);
     // A broadcast can return although one member never joined it.
     boolean returnedEarly =
-        recorded.signature(joined[0]).root() != Signature.UNKNOWN
+        recordedMatching.isCollective(match)
+            && recorded.signature(joined[0]).mayReturnEarly()
             && stuck.get(recorded.communicator(joined[0]) + 1);
     if (source.ending() == Ending.PROGRESSED
         || (!returnedEarly
@@ -198,6 +198,9 @@ final class ReplayPrograms implements RankPrograms {
             recorded.siteNumber(call),
             recorded.peer(call));
     originals.set(made, call);
+    if (recorded.isWildcard(call)) {
+      recording.calls.setWildcard(made);
+    }
     Location record = recorded.record(call);
     if (record != null) {
       recording.calls.setRecord(made, recorded.fileNumber(call), record.line());

@@ -22,11 +22,12 @@ import org.jspecify.annotations.Nullable;
 public enum Disagreement {
   OPERATION("the operation"),
   MEMBERS("the group's members"),
+  BLOCKING("whether the call blocks"),
   TYPE("the element type"),
   SIZE("the size"),
   ROOT("the root"),
   REDUCTION("the reduction"),
-  /// In an uneven all-to-all, one member expects another amount than its peer sends.
+  /// In an uneven collective, one member expects another amount than its peer sends.
   SHARES("how much they exchange");
 
   private final String subject;
@@ -49,6 +50,10 @@ public enum Disagreement {
           signature.operation() == Operation.NEW_GROUP && !signature.dtype().isEmpty()
               ? signature.dtype()
               : null;
+      case BLOCKING ->
+          signature.tag() == Signature.BLOCKING
+              ? "the blocking form"
+              : signature.tag() == Signature.NON_BLOCKING ? "the non-blocking form" : null;
       case TYPE -> signature.dtype().isEmpty() || isUntyped(signature) ? null : signature.dtype();
       case SIZE ->
           signature.count() == Signature.UNKNOWN
@@ -101,7 +106,7 @@ public enum Disagreement {
       }
     }
     boolean uneven =
-        calls.operation(first) == Operation.ALL_TO_ALL
+        (calls.operation(first) == Operation.ALL_TO_ALL || calls.signature(first).sends() != null)
             && matching.size(match) == matching.quorum(match);
     return uneven && !unequalShares(calls, matching.calls(match)).isEmpty() ? SHARES : null;
   }
@@ -170,7 +175,10 @@ public enum Disagreement {
               : receives.toArray();
       for (int from = 0; from < expected.length; from++) {
         Signature sender = calls.signature(members[from]);
-        long sent = sender.sends() == null ? sender.count() : sender.sends().get(to);
+        long sent =
+            sender.sends() != null
+                ? sender.sends().get(to)
+                : sender.operation() == Operation.ALL_TO_ALL ? sender.count() : Signature.UNKNOWN;
         if (sent != Signature.UNKNOWN
             && sent != expected[from]
             && calls.state(members[from]) != CallState.PLANNED) {

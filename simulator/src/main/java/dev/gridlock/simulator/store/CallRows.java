@@ -14,6 +14,7 @@ final class CallRows {
       List.of(CallState.PENDING, CallState.COMPLETED, CallState.PLANNED);
   private static final int FUSED = 1;
   private static final int AWAITED = 2;
+  private static final int WILDCARD = 4;
 
   private CallRows() {}
 
@@ -30,7 +31,9 @@ final class CallRows {
       calls.start(call),
       calls.end(call),
       calls.path(call),
-      (calls.isFused(call) ? FUSED : 0) | (calls.isAwaited(call) ? AWAITED : 0),
+      (calls.isFused(call) ? FUSED : 0)
+          | (calls.isAwaited(call) ? AWAITED : 0)
+          | (calls.isWildcard(call) ? WILDCARD : 0),
       calls.sequence(call),
       calls.fileNumber(call) + 1L,
       record == null ? 0 : record.line()
@@ -58,6 +61,9 @@ final class CallRows {
     calls.setPath(call, within(row[9], 0, job.decisions().size() + 1));
     if ((row[10] & FUSED) != 0) {
       calls.setFused(call);
+    }
+    if ((row[10] & WILDCARD) != 0) {
+      calls.setWildcard(call);
     }
     if ((row[10] & AWAITED) != 0) {
       calls.setAwaited(call);

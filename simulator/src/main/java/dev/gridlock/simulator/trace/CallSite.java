@@ -26,7 +26,8 @@ public record CallSite(String function, Location location, @Nullable CallSite ca
     return frames().stream().filter(frame -> !frame.isInLibrary()).findFirst().orElse(this);
   }
 
-  private boolean isInLibrary() {
+  /// Whether its file shows that this frame is none of the user's own.
+  public boolean isInLibrary() {
     String file = location.file();
     return file.isEmpty()
         || file.endsWith(".so")
@@ -41,6 +42,23 @@ public record CallSite(String function, Location location, @Nullable CallSite ca
       frames.add(frame);
     }
     return frames;
+  }
+
+  /// "`H5Dwrite`, from `main` at h5.c:8": this frame and the outermost two. Empty without a name.
+  public String origin() {
+    List<CallSite> frames = frames();
+    StringBuilder text = new StringBuilder(function.isEmpty() ? "" : "`" + function + "`");
+    for (CallSite frame : frames.subList(Math.max(1, frames.size() - 2), frames.size())) {
+      text.append(", from `").append(frame.function).append('`');
+    }
+    Location last = frames.getLast().location;
+    return caller == null || last.line() == 0
+        ? text.toString()
+        : text
+            + " at "
+            + last.file().substring(last.file().lastIndexOf('/') + 1)
+            + ":"
+            + last.line();
   }
 
   /// "model.py:12", or the function where a stack has no line numbers.

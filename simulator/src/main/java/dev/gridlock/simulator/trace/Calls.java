@@ -25,7 +25,8 @@ public final class Calls {
   private static final int STATE_BITS = 3;
   private static final int FUSED = 4;
   private static final int AWAITED = 8;
-  private static final int LANE_SHIFT = 4;
+  private static final int WILDCARD = 16;
+  private static final int LANE_SHIFT = 5;
 
   private final InternTable<Signature> signatureTable = new InternTable<>();
   private final InternTable<CallSite> siteTable = new InternTable<>();
@@ -148,6 +149,15 @@ public final class Calls {
 
   public void setAwaited(int call) {
     flags.set(call, flags.get(call) | AWAITED);
+  }
+
+  /// Whether a recorded receive would have taken another sender's or tag's message too.
+  public boolean isWildcard(int call) {
+    return (flags.get(call) & WILDCARD) != 0;
+  }
+
+  public void setWildcard(int call) {
+    flags.set(call, flags.get(call) | WILDCARD);
   }
 
   /// A number in [#sites], or [#NONE].

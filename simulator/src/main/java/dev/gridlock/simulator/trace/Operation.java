@@ -22,6 +22,20 @@ public enum Operation {
   SCATTER(Role.COLLECTIVE),
   /// A prefix reduction of a captured program. A replay meets, but moves no data.
   SCAN(Role.COLLECTIVE),
+  /// These are made by captured programs too, and likewise move no data in a replay.
+  NEIGHBOR_EXCHANGE(Role.COLLECTIVE),
+  WINDOW_CREATE(Role.COLLECTIVE),
+  WINDOW_FENCE(Role.COLLECTIVE),
+  WINDOW_FREE(Role.COLLECTIVE),
+  FILE_OPEN(Role.COLLECTIVE),
+  FILE_READ(Role.COLLECTIVE),
+  FILE_WRITE(Role.COLLECTIVE),
+  FILE_CONTROL(Role.COLLECTIVE),
+  FILE_CLOSE(Role.COLLECTIVE),
+  DEV_COMM_CREATE(Role.COLLECTIVE),
+  GROW(Role.COLLECTIVE),
+  SUSPEND(Role.COLLECTIVE),
+  RESUME(Role.COLLECTIVE),
   /// A collective of a kind that is not known. It agrees with any other.
   COLLECTIVE(Role.COLLECTIVE),
   SEND(Role.POINT_TO_POINT),
@@ -74,6 +88,14 @@ public enum Operation {
         || this == INIT_PROCESS_GROUP
         || this == NEW_GROUP
         || createsTeams();
+  }
+
+  /// Whether it is on a window or a file, and not on the communicator that made that.
+  public boolean isOnWindowOrFile() {
+    return switch (this) {
+      case WINDOW_FENCE, WINDOW_FREE, FILE_READ, FILE_WRITE, FILE_CONTROL, FILE_CLOSE -> true;
+      default -> false;
+    };
   }
 
   public boolean createsTeams() {

@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
 /// @param dtype a [DataType]'s label where there is one; for `new_group`, the members in words
 /// @param reduction `sum`, `prod`, `min`, `max` and so on
 /// @param root a position in the communicator
-/// @param sends in an uneven all-to-all, the elements for each member
-/// @param receives in an uneven all-to-all, the elements expected from each member
+/// @param tag of a message; of a captured MPI collective, [#BLOCKING] or [#NON_BLOCKING]
+/// @param sends in an uneven collective, the elements for each member
+/// @param receives in an uneven collective, the elements expected from each member
 /// @param access for a call on GPU memory, whose `tag` is then the index of the element
 public record Signature(
     Operation operation,
@@ -32,6 +33,11 @@ public record Signature(
     @Nullable Counts receives,
     @Nullable Access access) {
   public static final int UNKNOWN = -1;
+
+  /// MPI never matches a collective of one of these forms with one of the other.
+  public static final int BLOCKING = 1;
+
+  public static final int NON_BLOCKING = 2;
 
   /// The `dtype` of a `compute` that is given in floating-point operations.
   public static final String FLOPS = "flops";
@@ -85,6 +91,14 @@ public record Signature(
       }
     }
     return 1;
+  }
+
+  /// Whether MPI may let the call return before all its partners have made theirs.
+  public boolean mayReturnEarly() {
+    return switch (operation) {
+      case SEND, SCAN, NEIGHBOR_EXCHANGE -> true;
+      default -> root != UNKNOWN || operation.isOnWindowOrFile();
+    };
   }
 
   // Every call is looked up by its signature, and a record's own two methods are slow until the JVM

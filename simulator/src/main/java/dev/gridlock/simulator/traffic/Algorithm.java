@@ -14,7 +14,7 @@ public enum Algorithm {
   public static Algorithm of(Operation operation) {
     return switch (operation) {
       case ALL_REDUCE, BARRIER -> REDUCTION;
-      case ALL_TO_ALL, GATHER, SCATTER, SEND, RECV -> DIRECT;
+      case ALL_TO_ALL, GATHER, SCATTER, NEIGHBOR_EXCHANGE, SEND, RECV -> DIRECT;
       default -> RING;
     };
   }
