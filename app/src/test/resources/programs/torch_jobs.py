@@ -17,6 +17,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 
 def stall():
+    print("stalling", flush=True)
     time.sleep(600)
 
 

@@ -109,7 +109,7 @@ final class CaptureCommand implements Subcommand {
   }
 
   /// Two runs in one folder would read as one job with restarts.
-  private static Path emptyFolder(Path folder) {
+  static Path emptyFolder(Path folder) {
     if (Files.isRegularFile(folder)) {
       throw new InputException(folder + " is a file; --out takes a folder");
     }

@@ -41,6 +41,7 @@ public final class Gridlock {
     Map<String, Supplier<Subcommand>> commands = new LinkedHashMap<>();
     commands.put("demo", DemoCommand::new);
     commands.put("diagnose", DiagnoseCommand::new);
+    commands.put("attach", AttachCommand::new);
     commands.put("check", CheckCommand::new);
     commands.put("simulate", SimulateCommand::new);
     commands.put("capture", CaptureCommand::new);

@@ -247,15 +247,17 @@ final class Watch {
       Answer shown = output.shown(answer);
       TerminalReport.print(shown, console.err());
       job.aside(console::flush);
-      attempt(
-          () ->
-              OutputFile.REPORT.write(
-                  folder.resolve(Diagnosis.REPORT_FILE),
-                  out -> {
-                    out.write(Diagnosis.REPORT_HEADING);
-                    TerminalReport.print(shown, new Terminal(new PrintWriter(out), false));
-                  }));
+      attempt(() -> saveReport(shown, folder));
     }
+  }
+
+  static void saveReport(Answer answer, Path folder) {
+    OutputFile.REPORT.write(
+        folder.resolve(Diagnosis.REPORT_FILE),
+        out -> {
+          out.write(Diagnosis.REPORT_HEADING);
+          TerminalReport.print(answer, new Terminal(new PrintWriter(out), false));
+        });
   }
 
   private boolean deliver(@Nullable Answer answer) {

@@ -68,13 +68,13 @@ class ManualCommandsTest {
         .flatMap(command -> Invocation.of(command + "--help").out().lines())
         .filter(line -> line.contains("samples/") && !line.contains("--calibrate"))
         .forEach(line -> text.append(line).append('\n'));
-    // CaptureCommandTest starts the manual's MPI job.
+    // CaptureCommandTest starts the manual's MPI job, and AttachCommandTest a job to attach to.
     List<String> commands =
         COMMAND
             .matcher(text)
             .results()
             .map(match -> match.group(1).strip())
-            .filter(command -> !command.startsWith("capture"))
+            .filter(command -> !command.startsWith("capture") && !command.startsWith("attach"))
             .distinct()
             .toList();
     assertThat(commands).hasSizeGreaterThan(30);

@@ -54,6 +54,11 @@ public record CaptureManifest(
     return new CaptureManifest(VERSION, exitStatus, stalled, interrupted, gaps, lines);
   }
 
+  /// Of a job that was looked at while it ran.
+  public static CaptureManifest ofAttached(List<String> gaps) {
+    return of(null, false, false, gaps, List.of());
+  }
+
   public static boolean recognises(String head) {
     return head.contains("\"gridlock_capture\"");
   }

@@ -1,22 +1,43 @@
 package dev.gridlock.runtime.capture;
 
-import java.io.File;
+import dev.gridlock.simulator.InputException;
+import java.io.File;import java.util.Set;import java.util.concurrent.ConcurrentHashMap;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 
 /// Lists and removes folders that may vanish at any time.
-final class Folders {
+public final class Folders {
+  private static final Set<Path> TEMPORARY = ConcurrentHashMap.newKeySet();
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> TEMPORARY.forEach(Folders::delete)));
+  }
+
   private Folders() {}
 
   /// Empty if the folder cannot be read.
-  static List<File> list(Path folder) {
+  public static List<File> list(Path folder) {
     return List.of(Objects.requireNonNullElse(folder.toFile().listFiles(), new File[0]));
   }
 
-  /// As far as it can. They hold only plain files.
-  static void delete(Path folder) {
-    list(folder).forEach(File::delete);
+  /// One that only its owner can read, and that a signal does not leave behind.
+  public static Path temporary() {
+    try {
+      Path folder = Files.createTempDirectory("gridlock");
+      TEMPORARY.add(folder);
+      return folder;
+    } catch (IOException e) {
+      throw InputException.cannot("write in", Path.of(System.getProperty("java.io.tmpdir")), e);
+    }
+  }
+
+  /// As far as it can. They hold no links.
+  public static void delete(Path folder) {
+    list(folder).forEach(file -> delete(file.toPath()));
     folder.toFile().delete();
+    TEMPORARY.remove(folder);
   }
 }

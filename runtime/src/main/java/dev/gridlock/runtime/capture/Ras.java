@@ -12,15 +12,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /// Asks NCCL's RAS service for its report, as `ncclras -v` does.
-final class Ras {
-  static final String ADDRESS = "NCCL_RAS_ADDR";
+public final class Ras {
+  public static final String ADDRESS = "NCCL_RAS_ADDR";
   private static final int PATIENCE_MILLIS = 15_000;
   private static final int MAX_BYTES = 64 << 20;
 
   private Ras() {}
 
   /// Empty unless one of these processes listens on this host at the port of `address`.
-  static Optional<String> report(String address, List<ProcessHandle> job) {
+  public static Optional<String> report(String address, List<ProcessHandle> job) {
     Matcher port = Pattern.compile(":(\\d{1,5})$").matcher(address);
     if (!port.find() || !listens(job, Integer.parseInt(port.group(1)))) {
       return Optional.empty();
