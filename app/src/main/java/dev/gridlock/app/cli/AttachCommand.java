@@ -133,7 +133,8 @@ final class AttachCommand implements Subcommand {
     Watch.say(
         console,
         "The job runs on. To see this again: `gridlock open "
-            + output.redaction().text(Flags.quoted(folder.toString())) + "`.");
+            + output.redaction().text(Flags.quoted(folder.toString()))
+            + "`.");
     return status;
   }
 

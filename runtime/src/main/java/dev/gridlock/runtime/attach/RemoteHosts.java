@@ -69,7 +69,8 @@ public final class RemoteHosts {
         false);
   }
 
-  /// @param list as `pdsh -w` takes it
+  /// The hosts of a list as `pdsh -w` takes it.
+  ///
   /// @throws InputException if it names no host
   public static RemoteHosts ofPdsh(String list) {
     String expanded =

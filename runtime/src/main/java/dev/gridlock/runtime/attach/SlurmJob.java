@@ -18,7 +18,8 @@ public record SlurmJob(String id, String step, String nodes) {
   private static final Pattern NAME =
       Pattern.compile("(\\d{1,10}(?:[_+]\\d{1,10})?)(?:\\.(\\d{1,10}))?");
 
-  /// @param name such as `4711`, `4711_3` or `4711.0`
+  /// The job of a name such as `4711`, `4711_3` or `4711.0`.
+  ///
   /// @throws InputException unless it is the user's own, and runs
   public static SlurmJob named(String name) {
     Matcher parts = NAME.matcher(name.strip());

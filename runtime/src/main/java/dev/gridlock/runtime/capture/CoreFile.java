@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /// A process's image as an ELF core file of x86-64, so that a debugger can unwind the copy.
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer is allocated here.
 final class CoreFile {
   private static final int HEADER_BYTES = 64;
   private static final int SEGMENT_BYTES = 56;

@@ -1,12 +1,14 @@
 package dev.gridlock.runtime.capture;
 
 import dev.gridlock.simulator.InputException;
-import java.io.File;import java.util.Set;import java.util.concurrent.ConcurrentHashMap;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /// Lists and removes folders that may vanish at any time.
 public final class Folders {

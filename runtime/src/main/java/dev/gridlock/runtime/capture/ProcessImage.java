@@ -42,6 +42,7 @@ final class ProcessImage {
 
   record Memory(long address, ByteBuffer bytes) {}
 
+  @SuppressWarnings("ArrayRecordComponent") // They are never compared.
   record ThreadImage(int id, long[] registers, Memory stack) {}
 
   private final long pid;

@@ -96,8 +96,8 @@ public final class Ranks {
         found.stream().filter(Member::communicates).map(Ranks::kind).collect(Collectors.toSet());
     found.removeIf(each -> !launches.isEmpty() && !launches.contains(kind(each)));
     found.sort(
-        Comparator.comparing((Member each) -> Proc.started(each.process().pid()))
-            .thenComparing(each -> each.process().pid()));
+        Comparator.comparingDouble((Member each) -> Proc.started(each.process().pid()))
+            .thenComparingLong(each -> each.process().pid()));
     return numbered(found);
   }
 

@@ -3,7 +3,8 @@ package dev.gridlock.runtime.capture;
 import dev.gridlock.runtime.capture.ProcessImage.Mapping;
 import dev.gridlock.runtime.capture.ProcessImage.Memory;
 import dev.gridlock.simulator.ExternalCommand;
-import java.io.IOException;import dev.gridlock.simulator.InputException;
+import dev.gridlock.simulator.InputException;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -50,7 +51,12 @@ public record Stacks(String text, int variables, String gap) {
     } catch (AccessDeniedException _) {
       return new Stacks("", 0, refusal());
     } catch (IOException | InputException e) {
-      return new Stacks("", 0, process.isAlive() ? "A stack could not be taken (" + e.getMessage() + ")." : "A process ended before its stack could be taken.");
+      return new Stacks(
+          "",
+          0,
+          process.isAlive()
+              ? "A stack could not be taken (" + e.getMessage() + ")."
+              : "A process ended before its stack could be taken.");
     }
   }
 
