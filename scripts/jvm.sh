@@ -7,7 +7,7 @@
 #
 # The caller sets `java`, `home` (with the samples), `lib` (with the jars and their class caches)
 # and the array `javafx` (options that find JavaFX, if the runtime lacks it).
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2030,SC2031
 
 fail() {
   printf 'gridlock: %s\n' "$@" >&2

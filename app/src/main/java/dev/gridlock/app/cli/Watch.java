@@ -216,7 +216,9 @@ final class Watch {
     lines = CaptureFolder.sourceLines(folder, lines);
     List<String> all = new ArrayList<>(gaps);
     Stream.ofNullable(alarm).forEach(snapshot -> all.addAll(snapshot.gaps()));
-    if (!job.keepsErrors() && (alarm != null || (status != null && status != 0))) {
+    boolean errorsMatter =
+        status != null ? status != 0 : alarm != null && CaptureFolder.in(folder).isEmpty();
+    if (errorsMatter && !job.keepsErrors()) {
       all.add(
           "The job's error messages were not read, since they went to a terminal or a device."
               + " To include them, end the command with `2>&1 | cat`.");

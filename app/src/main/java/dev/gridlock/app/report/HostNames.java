@@ -35,6 +35,8 @@ final class HostNames {
                   + "(?: port | failed| refused| timed out| closed)",
               // Numbered as pods and nodes are, whatever stands around it.
               "(?<![\\w./-])(?!(?:utf|sha|iso|x86|slurm|gridlock|attempt|rank|version|cudecomp)-)([a-z][a-z0-9]+(?:-[a-z0-9]+){0,12}-[a-z]{0,2}\\d+)(?![\\w-]|\\.\\d)",
+              // A pod of a deployment.
+              "(?<![\\w./-])([a-z][a-z0-9-]{0,62}-(?=[a-z]{0,9}\\d)[a-z0-9]{8,10}-[a-z0-9]{5})(?![\\w-])",
               // As the value of a setting.
               "(?i)(?:host|hostname|addr|endpoint|nodelist|nodename)(?:=['\"]?|['\"]? {0,8}: (?:['\"]|(?=[\\w-]{0,62}\\d)))"
                   + ANY,
@@ -47,7 +49,7 @@ final class HostNames {
   /// Such words follow `on` too.
   private static final Pattern DEVICE =
       Pattern.compile(
-          "(?:cuda|eth|ib|mlx\\d_|ens?p?|bond|docker|sm_|x86_|rank|gpu)\\d+(?:s\\d+)?|localhost|peer|remote|server|host|store");
+          "(?:cuda|eth|ib|mlx\\d_|ens?p?|bond|docker|sm_|x86_|rank|gpu)\\d+(?:s\\d+)?|(?:en[opsx]|ib[ps]|hsn|rdmap?)\\d[a-z\\d]*|localhost|peer|remote|server|host|store");
 
   private static final Pattern QUALIFIED_HOST =
       Pattern.compile(

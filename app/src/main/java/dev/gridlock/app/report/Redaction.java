@@ -39,7 +39,7 @@ public final class Redaction {
   /// Libraries name their own C sources in the second way.
   private static final Pattern FOLDER =
       Pattern.compile(
-          ("(?:(?<![\\w/.)\\]*])(?:~\\w*|\\.{1,2})?/(?!dev/|etc/|proc/|sys/)(?=P)(?:[^\\s/'\"`:,;()<>\\[\\]]*/)*+(?:(?!F)P*\\w)?)"
+          ("(?:(?<![\\w/.)\\]*])(?:~\\w*|\\.{1,2})?/(?!dev/|etc/|proc/|sys/|\\.nccl\\.conf)(?=P)(?:[^\\s/'\"`:,;()<>\\[\\]]*/)*+(?:(?!F)P*\\w)?)"
                   + "|(?<![\\w/.-])(?!dir\\d+/)(?:[\\w.-]+/)++(?=F)(?!P*\\.(?:cc|cu|[ch]pp|h):)")
               .replace("P", PART)
               .replace("F", FILE_NAME));

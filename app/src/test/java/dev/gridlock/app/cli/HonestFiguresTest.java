@@ -25,7 +25,7 @@ class HonestFiguresTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"node"})
+  @ValueSource(strings = {"node", "name"})
   void aProgramThatAskedWhereItRunsIsJudgedOnItsOwnNodesOnly(String program) throws Exception {
     JsonNode sweep = Invocation.of("sweep --json --gpus-per-node 1,2", record(program)).json();
 

@@ -40,11 +40,11 @@ class RedactionTest {
         """
         quartz-07:41:41 [0] NCCL INFO comm 0x1 rank 0 nranks 2 cudaDev 0 busId 1a - Init COMPLETE
         [rank0]: Traceback (most recent call last):
-        [rank0]: OSError: float32 on eth0, bad host: it is (it, 1024): %s
+        [rank0]: OSError: float32 on eth0, bad host: it is (it, 1024), on enp5s0f1: %s
         """
             .formatted(message));
     assertThat(Invocation.of("diagnose", folder.toString(), "--redact", "--json").out())
-        .contains("OSError: float32 on eth0, bad host: it is (it, 1024)")
+        .contains("OSError: float32 on eth0, bad host: it is (it, 1024), on enp5s0f1")
         .doesNotContain(host);
   }
 
@@ -114,6 +114,7 @@ class RedactionTest {
         "no such folder /home/zebra",
         "cannot write /lustre/okapi/quagga as user zebra, so ask zebra",
         "USER=zebra",
+        "lost okapi-7c9d5b6f4-xklqp",
         "'/mnt/my okapi/quagga data/x.pt' is gone",
         "okapi/quagga/step.pt is gone",
         "s3://okapi/quagga/step.pt is gone",

@@ -130,6 +130,8 @@ CALL(Comm_set_name, record_name, 0, "cl")
 #define UNMODELLED(name) CALL(name, record_opaque, OPAQUE, "")
 SIZED(Mrecv, record_opaque, SET_UP, "_z", "")
 CALL(Buffer_detach, record_opaque, SET_UP, "")
+// It cannot wait, but shows that the calls may depend on the layout.
+CALL(Get_processor_name, record_opaque, SET_UP, "")
 UNMODELLED(Comm_spawn) UNMODELLED(Comm_spawn_multiple) UNMODELLED(Comm_accept) UNMODELLED(Comm_connect)
 UNMODELLED(Win_start) UNMODELLED(Win_complete) UNMODELLED(Win_wait)
 UNMODELLED(Win_lock) UNMODELLED(Win_lock_all) UNMODELLED(Win_unlock) UNMODELLED(Win_unlock_all)

@@ -77,7 +77,7 @@ public final class ScenarioPrograms implements RankPrograms {
   @Override
   public Step advance(int rank) {
     RankInterpreter interpreter = interpreters[rank];
-    workLimit.startTurn();
+    workLimit.startTurn(rank, interpreters.length);
     if (teams != null && teams.mustExit(rank)) {
       return die(
           interpreter, "exited with status 255, because no slot was left to duplicate a team");

@@ -14,18 +14,19 @@ public final class WorkLimit {
   private static final int CALLS_PER_RANK = 1_000_000;
   private static final int CALLS_IN_ALL = 40_000_000;
   private static final long BETWEEN_INTERRUPT_CHECKS = 100_000;
-  private static final long FULL_HEAP = Runtime.getRuntime().maxMemory() / 5 * 4;
+
   private static final String HELP =
       "is this loop endless? A few rounds show the same hang as millions";
 
   private final IntColumn callsOfRank = new IntColumn();
+  private final HeapLimit heap = new HeapLimit();
   private long spent;
   private long limit;
   private long nextCheck;
-  private long nextCollection = FULL_HEAP;
 
   /// A turn lasts until the rank makes a call.
-  void startTurn() {
+  void startTurn(int rank, int ranks) {
+    heap.startTurn(rank, ranks, spent);
     limit = Math.min(IN_ALL, spent + PER_TURN);
     spend(0);
   }
@@ -46,26 +47,8 @@ public final class WorkLimit {
     if (spent >= nextCheck) {
       nextCheck = spent + BETWEEN_INTERRUPT_CHECKS;
       checkInterrupt();
-      checkMemory();
+      heap.check();
     }
-  }
-
-  /// A heap that is nearly full is collected over and over, for minutes, before Java gives up.
-  private void checkMemory() {
-    Runtime java = Runtime.getRuntime();
-    if (java.totalMemory() - java.freeMemory() < nextCollection) {
-      return;
-    }
-    System.gc();
-    long live = java.totalMemory() - java.freeMemory();
-    if (live > FULL_HEAP) {
-      throw new ValueException(
-          "the ranks need more than the "
-              + Words.bytes(java.maxMemory())
-              + " of memory that Gridlock may use",
-          "use shorter lists or fewer ranks, or allow more with GRIDLOCK_JAVA_OPTIONS=-Xmx64g");
-    }
-    nextCollection = Math.max(FULL_HEAP, live + java.maxMemory() / 20);
   }
 
   public static void checkInterrupt() {
@@ -80,7 +63,7 @@ public final class WorkLimit {
           "one rank has made more than " + Words.count(CALLS_PER_RANK, "call"), HELP);
     }
     if (callsSoFar % BETWEEN_INTERRUPT_CHECKS == BETWEEN_INTERRUPT_CHECKS - 1) {
-      checkMemory();
+      heap.check();
     }
     if (callsSoFar >= CALLS_IN_ALL) {
       throw new ValueException(

@@ -52,7 +52,7 @@ public final class Coverage {
             .distinct()
             .toList();
     if (!sizeless.isEmpty()) {
-      gaps.add(BOUND + "what " + Words.series(sizeless, "and") + " moved is not always known.");
+      gaps.add(BOUND + "the data of " + Words.series(sizeless, "and") + " is not all counted.");
     }
     return gaps;
   }
@@ -71,7 +71,8 @@ public final class Coverage {
               BROADCAST,
               REDUCE ->
               call.count() < 0 || (call.count() > 0 && call.elementBytes() == 0);
-          case SCAN, COLLECTIVE -> true;
+          // The puts and gets on a window are not recorded.
+          case SCAN, COLLECTIVE, NEIGHBOR_EXCHANGE, WINDOW_CREATE -> true;
           default -> false;
         };
   }

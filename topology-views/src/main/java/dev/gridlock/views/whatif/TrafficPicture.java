@@ -2,6 +2,7 @@ package dev.gridlock.views.whatif;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Verdict;
+import dev.gridlock.simulator.traffic.Coverage;
 import dev.gridlock.views.paint.Align;
 import dev.gridlock.views.paint.Box;
 import dev.gridlock.views.paint.Painter;
@@ -43,7 +44,8 @@ public final class TrafficPicture implements Picture {
             least, most, theme.tint(theme.accent, most < 1.5 * least ? 0.7 : 0.3), theme.accent);
     caption =
         TextStyle.SMALL.wrap(
-            Words.bytes(flows.nonZero.getSum())
+            (Coverage.uncounted(flows.playback.trace()).isEmpty() ? "" : "At least ")
+                + Words.bytes(flows.nonZero.getSum())
                 + (flows.playback.report().verdict() == Verdict.HEALTHY
                     ? ""
                     : " in completed calls")
