@@ -1,6 +1,6 @@
 package dev.gridlock.app;
 
-import dev.gridlock.diagnostics.host.Descriptions;
+import dev.gridlock.diagnostics.Diagnosis;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.scenario.Scenario;
 import dev.gridlock.simulator.store.TraceFile;
@@ -25,7 +25,7 @@ public sealed interface Source {
     if (TraceFile.recognises(path)) {
       return new Saved(TraceFile.load(path));
     }
-    if (Descriptions.recognises(path)) {
+    if (Diagnosis.describesHosts(path)) {
       throw new InputException(path + " describes hosts, not a job; `gridlock check` reads it");
     }
     if (path.toString().equals("-") || Files.isDirectory(path)) {

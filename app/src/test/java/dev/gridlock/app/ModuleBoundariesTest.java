@@ -1,7 +1,6 @@
 package dev.gridlock.app;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -10,6 +9,8 @@ import static java.util.stream.Collectors.toSet;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Report;
 import java.io.IOException;
 import java.lang.module.ModuleFinder;
 import java.lang.module.ModuleReference;
@@ -55,11 +56,25 @@ class ModuleBoundariesTest {
 
   @Test
   void packagesFormNoCycle() {
-    slices()
-        .matching("dev.gridlock.(**)")
+    slices().matching("dev.gridlock.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void onlyTheRankerMakesFindingsAndReports() {
+    // Rewriting only copies a report, with its texts redacted.
+    noClasses()
+        .that()
+        .doNotHaveSimpleName("Ranker")
+        .and()
+        .doNotHaveSimpleName("Rewriting")
         .should()
-        .beFreeOfCycles()
-        .check(CLASSES.that(resideOutsideOfPackage("dev.gridlock.diagnostics..")));
+        .callConstructorWhere(
+            describe(
+                "of a finding or a report",
+                call ->
+                    call.getTargetOwner().isEquivalentTo(Finding.class)
+                        || call.getTargetOwner().isEquivalentTo(Report.class)))
+        .check(CLASSES);
   }
 
   @Test

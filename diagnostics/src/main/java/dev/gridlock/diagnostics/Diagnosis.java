@@ -1,18 +1,21 @@
 package dev.gridlock.diagnostics;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.gridlock.diagnostics.attempts.Attempts;
+import dev.gridlock.diagnostics.attempts.Copies;
+import dev.gridlock.diagnostics.attempts.Relevance;
 import dev.gridlock.diagnostics.capture.CaptureManifest;
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.host.Descriptions;
 import dev.gridlock.diagnostics.input.CitedFile;
 import dev.gridlock.diagnostics.input.Inputs;
-import dev.gridlock.diagnostics.join.Attempts;
-import dev.gridlock.diagnostics.join.Sources;
+import dev.gridlock.diagnostics.join.Join;
 import dev.gridlock.diagnostics.log.Excerpts;
+import dev.gridlock.diagnostics.rules.HarmlessLines;
 import dev.gridlock.diagnostics.rules.Rules;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.report.Note;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Origin;
@@ -23,8 +26,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// From what a job left behind to its trace, and from any trace to its report.
 public final class Diagnosis {
@@ -38,53 +43,51 @@ public final class Diagnosis {
   private Diagnosis() {}
 
   /// Reads files, folders and archives, or standard input for the path `-`. Of several attempts at
-  /// a job, the trace holds the first that went wrong.
+  /// a job, the trace holds the first that went wrong, or else one that never ended.
   ///
   /// @throws InputException if a path does not exist, or nothing in the input is recognised
   /// @throws CancellationException if the thread is interrupted
   public static Trace read(List<Path> paths, Progress progress) {
-    return join(Inputs.read(paths, new Readers(), progress), paths);
+    return join(Inputs.read(paths, new Readers(), progress::update), paths, null);
   }
 
-  /// Whether anything under these paths is a job's evidence.
-  public static boolean findsEvidenceIn(List<Path> paths) {
-    return Inputs.read(paths, new Readers(), Progress.NONE).size() > 0;
+  /// Reads the folder of a capture whose job may be running now. Only here does the clock count: a
+  /// fresh heartbeat shows that a rank is still alive.
+  public static Trace watch(Path folder) {
+    List<Path> paths = List.of(folder);
+    return join(
+        Inputs.read(paths, new Readers(), Progress.NONE::update),
+        paths,
+        TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()));
   }
 
-  static Trace join(Evidence evidence, List<Path> paths) {
-    Origin origin = new Origin.Captured(paths.stream().map(Path::toString).toList());
+  /// Whether the path holds descriptions of hosts, and no evidence of a job.
+  public static boolean describesHosts(Path path) {
+    return Descriptions.recognises(
+        path, others -> Inputs.read(others, new Readers(), Progress.NONE::update).size() > 0);
+  }
+
+  static Trace join(Evidence evidence, List<Path> paths, @Nullable Long now) {
     if (evidence.size() == 0) {
       throw new InputException(nothingRecognised(paths, evidence));
     }
-    evidence.journals().forEach(manifest -> manifest.gaps().forEach(evidence::skip));
+    Origin origin = new Origin.Captured(paths.stream().map(Path::toString).toList());
+    Copies.remove(evidence);
+    Relevance.removeUnrelated(evidence);
+    evidence.manifests().forEach(manifest -> manifest.gaps().forEach(evidence::skip));
     List<Evidence> attempts = Attempts.split(evidence);
-    Trace trace = null;
     // Whoever watches a capture asks about the launch that is stuck now.
-    boolean stuck = evidence.journals().stream().anyMatch(CaptureManifest::stalled);
-    for (int number = stuck ? attempts.size() - 1 : 0; number < attempts.size(); number++) {
-      if (Thread.currentThread().isInterrupted()) {
-        throw new CancellationException();
-      }
-      List<String> gaps = gaps(evidence);
-      if (attempts.size() > 1) {
-        gaps.addFirst(
-            "The input holds "
-                + attempts.size()
-                + " attempts. This is attempt "
-                + (number + 1)
-                + ", from "
-                + Attempts.start(attempts.get(number))
-                + (stuck
-                    ? " on: the one that is stuck."
-                    : " on: the first that went wrong, or else the last."));
-      }
-      trace =
-          Sources.join(attempts.get(number), origin, gaps, lines -> Excerpts.read(paths, lines));
-      if (number + 1 < attempts.size() && !report(trace).findings().isEmpty()) {
-        break;
-      }
-    }
-    return requireNonNull(trace);
+    boolean stuck = evidence.manifests().stream().anyMatch(CaptureManifest::stalled);
+    Trace trace =
+        AttemptChoice.choose(
+            attempts,
+            stuck,
+            attempt -> {
+              attempt.output().addAll(evidence.output());
+              return new Join(attempt, now).trace(origin, lines -> Excerpts.read(paths, lines));
+            },
+            joined -> report(joined).verdict());
+    return trace.with(gaps(evidence), List.of());
   }
 
   /// The wait analysis, and the rules over whatever was observed.
@@ -101,7 +104,12 @@ public final class Diagnosis {
                     kind == Observation.Kind.MESSAGE
                         || kind == Observation.Kind.IDENTITY
                         || kind == Observation.Kind.SETTING);
-    return observed ? Rules.apply(trace, analysis) : analysis.report();
+    return observed ? Rules.report(trace, analysis) : analysis.report();
+  }
+
+  /// The alarming but harmless lines that the report only counts, each with why it is harmless.
+  public static List<Note> harmlessLines(Trace trace) {
+    return HarmlessLines.each(trace);
   }
 
   /// Opens a file that a citation names, unpacked, even inside an archive. The caller closes it.
@@ -116,7 +124,7 @@ public final class Diagnosis {
     // A capture keeps the job's output in any case.
     if (!evidence.foreign().isEmpty()
         && evidence.captureFiles().isEmpty()
-        && evidence.journals().isEmpty()) {
+        && evidence.manifests().isEmpty()) {
       gaps.add(
           "Nothing of use was found in "
               + Words.series(

@@ -11,6 +11,8 @@ import dev.gridlock.diagnostics.recorder.DumpReader;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 
 /// Picks the reader for a file by its first bytes.
 final class Readers implements Inputs.Reader {
@@ -21,6 +23,10 @@ final class Readers implements Inputs.Reader {
   private static final Pattern BINARY =
       Pattern.compile(
           "(?s)\\x7fELF|\\x80[\\x02-\\x05]|\\x93NUMPY|\\x89HDF|GGUF|PAR1|.{4}\\x00{4}\\{\"");
+
+  private static final Pattern SOURCE =
+      Pattern.compile(
+          "(?i)\\.(?:py|ipynb|sh|bash|sbatch|c|cc|cpp|cu|cuh|h|hpp|f90|java|ya?ml|toml|diff|patch)$");
 
   private final DumpReader dumps = new DumpReader();
 
@@ -33,19 +39,30 @@ final class Readers implements Inputs.Reader {
       return;
     }
     int before = into.size();
+    CheckedInputStream summed = new CheckedInputStream(content, new CRC32C());
     if (CaptureFile.recognises(head)) {
       into.captureFiles().add(new CaptureFile(name, content));
     } else if (CaptureManifest.recognises(head)) {
-      into.journals().add(CaptureManifest.read(content));
+      into.manifests().add(CaptureManifest.read(content));
     } else if (DumpReader.recognises(head)) {
-      into.dumps().add(dumps.read(name, head, content));
+      into.dumps().add(dumps.read(name, head, summed));
 
-    } else if (isText(head)) {
-      LogReader.read(name, content, into);
+    } else if (isText(head) && !isSource(name, head)) {
+      LogReader.read(name, summed, into);
     }
     if (into.size() == before) {
       into.foreign().add(name);
+    } else if (summed.getChecksum().getValue() != 0) {
+      into.files()
+          .add(
+              new Evidence.ReadFile(
+                  name, (long) head.hashCode() << 32 | summed.getChecksum().getValue()));
     }
+  }
+
+  /// Scripts and programs quote error messages, and print none.
+  private static boolean isSource(String name, String head) {
+    return head.startsWith("#!") || SOURCE.matcher(name).find();
   }
 
   /// Zero bytes do not count: processes that share one log file leave holes in it.

@@ -164,8 +164,9 @@ class CapturesTest {
   }
 
   @Test
-  void stacksWithoutHostsNameNobody() {
-    assertThat(Folder.capture("cudecomp-4x3").only("gdb.*").answer()).isEqualTo("inconclusive");
+  void stacksWithoutHostsAreExplainedByBlocksOfRanks() {
+    assertThat(Folder.capture("cudecomp-4x3").only("gdb.*").answer())
+        .isEqualTo("hang missing-participant 3,8");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.gridlock.diagnostics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.trace.Trace;
 import java.io.BufferedInputStream;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /// The files of a job, in memory.
@@ -24,8 +26,12 @@ final class Folder {
   final Map<String, byte[]> files = new LinkedHashMap<>();
 
   static Folder capture(String name) {
+    return of(CAPTURES.resolve(name));
+  }
+
+  static Folder of(Path directory) {
     Folder folder = new Folder();
-    try (Stream<Path> paths = Files.list(CAPTURES.resolve(name))) {
+    try (Stream<Path> paths = Files.list(directory)) {
       for (Path path : paths.sorted().toList()) {
         folder.files.put(path.getFileName().toString(), Files.readAllBytes(path));
       }
@@ -65,7 +71,16 @@ final class Folder {
             evidence.skip(name + ": " + e.getMessage());
           }
         });
-    return Diagnosis.join(evidence, List.of(Path.of("in-memory")));
+    return Diagnosis.join(evidence, List.of(Path.of("in-memory")), null);
+  }
+
+  /// Empty if nothing in the files is recognised.
+  Optional<Report> reportIfAny() {
+    try {
+      return Optional.of(report());
+    } catch (InputException _) {
+      return Optional.empty();
+    }
   }
 
   Report report() {

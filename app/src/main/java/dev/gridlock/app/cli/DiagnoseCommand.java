@@ -2,8 +2,8 @@ package dev.gridlock.app.cli;
 
 import dev.gridlock.app.report.Answer;
 import dev.gridlock.diagnostics.Diagnosis;
-import dev.gridlock.diagnostics.host.Descriptions;
 import dev.gridlock.simulator.InputException;
+import dev.gridlock.simulator.report.Note;
 import dev.gridlock.simulator.store.TraceFile;
 import dev.gridlock.simulator.trace.Trace;
 import java.nio.file.Path;
@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -29,17 +30,26 @@ final class DiagnoseCommand implements Subcommand {
           "NCCL logs, Flight Recorder dumps, stacks, RAS reports and kernel logs: files, folders, archives, or - for standard input.")
   private List<Path> paths = new ArrayList<>();
 
+  @Option(
+      names = "--harmless",
+      description = "List the alarming lines that are harmless, each with why.")
+  private boolean harmless;
+
   @Mixin private final OutputOptions output = new OutputOptions();
 
   @Override
   public int run(Console console) {
     output.check(paths);
-    if (paths.stream().allMatch(Descriptions::recognises)) {
+    if (paths.stream().allMatch(Diagnosis::describesHosts)) {
       throw new InputException("these describe hosts, not a job; `gridlock check` reads them");
     }
     boolean saved = paths.size() == 1 && TraceFile.recognises(paths.getFirst());
     Trace trace = saved ? TraceFile.load(paths.getFirst()) : read(paths, console);
-    return output.deliver(Answer.of(trace), console);
+    Answer answer = Answer.of(trace);
+    for (Note line : harmless ? Diagnosis.harmlessLines(trace) : List.<Note>of()) {
+      answer = answer.withRemark(line.toString());
+    }
+    return output.deliver(harmless ? answer.with("harmless", answer.remarks()) : answer, console);
   }
 
   static Trace read(List<Path> paths, Console console) {

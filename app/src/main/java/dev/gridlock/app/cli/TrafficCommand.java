@@ -4,6 +4,7 @@ import dev.gridlock.app.Source;
 import dev.gridlock.app.report.Json;
 import dev.gridlock.app.report.JsonReport;
 import dev.gridlock.app.report.Terminal.Style;
+import dev.gridlock.diagnostics.Diagnosis;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
@@ -53,7 +54,7 @@ final class TrafficCommand implements Subcommand {
               + Words.count(trace.roster().size(), "rank"));
     }
     Analysis analysis = Analysis.of(trace);
-    Verdict verdict = analysis.report().verdict();
+    Verdict verdict = Diagnosis.report(trace, analysis).verdict();
     List<Map<String, Object>> transfers =
         new Traffic(trace, analysis.matching())
             .from(rank).stream().map(transfer -> describe(trace, transfer)).toList();

@@ -5,7 +5,6 @@ import dev.gridlock.app.report.Answer;
 import dev.gridlock.app.report.Terminal;
 import dev.gridlock.app.report.TerminalReport;
 import dev.gridlock.diagnostics.Diagnosis;
-import dev.gridlock.diagnostics.Progress;
 import dev.gridlock.diagnostics.capture.CaptureFolder;
 import dev.gridlock.diagnostics.capture.CaptureManifest;
 import dev.gridlock.diagnostics.capture.SourceLine;
@@ -229,7 +228,7 @@ final class Watch {
   private @Nullable Answer diagnose(@Nullable Integer status) {
     record(status);
     try {
-      return Answer.of(Diagnosis.read(List.of(folder), Progress.NONE));
+      return Answer.of(Diagnosis.watch(folder));
     } catch (InputException e) {
       say(Words.capitalised(String.valueOf(e.getMessage())));
       return null;

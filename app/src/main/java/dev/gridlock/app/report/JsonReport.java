@@ -6,14 +6,17 @@ import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.layout.Mesh;
+import dev.gridlock.simulator.report.CallDiff;
 import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.RankGroup;
 import dev.gridlock.simulator.report.Report;
+import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Roster;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// The JSON that scripts rely on. Keys may be added; none may change.
 public final class JsonReport {
@@ -22,7 +25,7 @@ public final class JsonReport {
   private JsonReport() {}
 
   public static Map<String, Object> of(Answer answer) {
-    Map<String, Object> document = of(answer.report());
+    Map<String, Object> document = of(answer.report(), answer.trace().calls());
     document.put("ranks", answer.trace().roster().size());
     if (answer.trace().origin() instanceof Origin.Scripted origin) {
       document.put("engine", origin.engine());
@@ -49,10 +52,14 @@ public final class JsonReport {
   }
 
   static Map<String, Object> of(Report report) {
+    return of(report, null);
+  }
+
+  private static Map<String, Object> of(Report report, @Nullable Calls calls) {
     return Json.object(
         "schema", SCHEMA,
         "verdict", report.verdict(),
-        "findings", report.findings().stream().map(JsonReport::finding),
+        "findings", report.findings().stream().map(finding -> finding(finding, calls)),
         "groups", report.groups().stream().map(JsonReport::group),
         "notes", report.notes(),
         "gaps", report.gaps());
@@ -69,27 +76,66 @@ public final class JsonReport {
         "params", parameters);
   }
 
-  private static Map<String, Object> finding(Finding finding) {
+  private static Map<String, Object> finding(Finding finding, @Nullable Calls calls) {
     return Json.object(
-        "cause", finding.cause(),
-        "confidence", finding.confidence(),
-        "summary", finding.summary(),
-        "culprit_ranks", finding.culprits(),
-        "culprit_hosts", finding.culpritHosts(),
-        "victim_ranks", finding.victims(),
+        "cause",
+        finding.cause(),
+        "confidence",
+        finding.confidence(),
+        "summary",
+        finding.summary(),
+        "culprit_ranks",
+        finding.culprits(),
+        "culprit_hosts",
+        finding.culpritHosts(),
+        "victim_ranks",
+        finding.victims(),
         "evidence",
-            finding.evidence().stream()
-                .map(
-                    cited ->
-                        Json.object(
-                            "file",
-                            cited.at().file(),
-                            "line",
-                            cited.at().line(),
-                            "text",
-                            cited.text())),
-        "explanation", finding.explanation(),
-        "fix", finding.fix());
+        finding.evidence().stream()
+            .map(
+                cited ->
+                    Json.object(
+                        "file",
+                        cited.at().file(),
+                        "line",
+                        cited.at().line(),
+                        "text",
+                        cited.text())),
+        "explanation",
+        finding.explanation(),
+        "fix",
+        finding.fix(),
+        "diff",
+        finding.diff() == null || calls == null ? null : diff(finding.diff(), calls));
+  }
+
+  private static Map<String, Object> diff(CallDiff diff, Calls calls) {
+    return Json.object(
+        "rank",
+        diff.rank(),
+        "peer",
+        diff.peer(),
+        "first_difference",
+        diff.firstDifference(),
+        "rows",
+        diff.rows().stream()
+            .map(
+                row ->
+                    Json.object(
+                        "call",
+                        call(row.call(), calls),
+                        "peer_call",
+                        call(row.peerCall(), calls))));
+  }
+
+  private static @Nullable Map<String, Object> call(int call, Calls calls) {
+    return call == Calls.NONE
+        ? null
+        : Json.object(
+            "operation",
+            calls.signature(call).toString(),
+            "where",
+            Objects.toString(calls.site(call), ""));
   }
 
   private static Map<String, Object> group(RankGroup group) {

@@ -63,7 +63,8 @@ record Rewriting(UnaryOperator<String> text, UnaryOperator<String> path) {
             .map(cited -> new Citation(location(cited.at()), text.apply(cited.text())))
             .toList(),
         texts(finding.explanation()),
-        text.apply(finding.fix()));
+        text.apply(finding.fix()),
+        finding.diff());
   }
 
   private Location location(Location at) {

@@ -3,6 +3,7 @@ package dev.gridlock.app.report;
 import static java.util.stream.Collectors.joining;
 
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Ranker;
 import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.sweep.Outcome;
 import dev.gridlock.simulator.traffic.Figures;
@@ -50,9 +51,7 @@ final class SweepColumns {
 
   /// A layout that is too large is merely passed over, as long as there is another to use.
   Verdict verdict(Outcome outcome) {
-    return nothingFits && outcome.verdict() == Verdict.HEALTHY
-        ? Verdict.FAILURE
-        : outcome.verdict();
+    return nothingFits ? Ranker.verdictIfTooLarge(outcome.verdict()) : outcome.verdict();
   }
 
   /// The grid, with whatever else tells it from the other layouts.

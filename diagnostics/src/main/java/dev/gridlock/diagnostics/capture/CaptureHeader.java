@@ -37,6 +37,10 @@ public record CaptureHeader(
     int inside,
     int gpuError,
     String host) {
+  /// A heartbeat this much older than one on another host has stopped. Between hosts, clocks differ
+  /// and a shared folder lags.
+  public static final long SILENCE_ACROSS_HOSTS = 60_000_000_000L;
+
   static final int BYTES = 256;
   static final String MAGIC = "GRIDLOCK TAPE\n";
   private static final int VERSION = 2;

@@ -15,4 +15,13 @@ public record Dump(
     Map<String, RankList> members,
     Map<String, String> descriptions,
     Map<String, Integer> completed,
-    Recorded entries) {}
+    DumpEntries entries) {
+  /// When its first entry was made, in nanoseconds since 1970, or 0.
+  public long firstCall() {
+    return entries.size() == 0 ? 0 : entries.start(0);
+  }
+
+  public long lastCall() {
+    return entries.size() == 0 ? 0 : entries.start(entries.size() - 1);
+  }
+}

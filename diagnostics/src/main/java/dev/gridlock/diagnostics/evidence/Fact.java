@@ -5,7 +5,7 @@ import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Observation;
 import org.jspecify.annotations.Nullable;
 
-/// An [Observation] whose rank is not known yet.
+/// Something that a line says, with who printed it. Once its rank is known, it is an [Observation].
 public record Fact(
     Observation.Kind kind,
     String name,
@@ -14,15 +14,45 @@ public record Fact(
     Emitter emitter,
     Location at) {
 
-  public static Fact of(FactType sign, String value, Emitter emitter, Location at) {
-    return new Fact(sign.kind(), sign.code(), value, null, emitter, at);
+  public static Fact of(FactType type, String value, Emitter emitter, Location at) {
+    return new Fact(type.kind(), type.code(), value, null, emitter, at);
   }
 
   public Fact with(@Nullable CallSite frames) {
     return new Fact(kind, name, value, frames, emitter, at);
   }
 
-  public boolean is(FactType sign) {
-    return name.equals(sign.code());
+  /// When its line was printed, if that has a time stamp. See [Timestamps].
+  public @Nullable Long time() {
+    return Timestamps.in(at.excerpt());
+  }
+
+  /// Whether it certainly came before `other`.
+  public boolean precedes(@Nullable Fact other) {
+    return other != null
+        && Observation.precedes(
+            observed(Observation.NO_RANK, ""), other.observed(Observation.NO_RANK, ""));
+  }
+
+  public Observation observed(int rank, String host) {
+    boolean event = kind == Observation.Kind.MESSAGE || kind == Observation.Kind.DEATH;
+    return new Observation(
+        kind,
+        rank,
+        host,
+        name,
+        value,
+        stack,
+        at,
+        event ? time() : null,
+        rank < 0 ? emitter.process() : null);
+  }
+
+  public Fact as(FactType type, String value) {
+    return new Fact(type.kind(), type.code(), value, stack, emitter, at);
+  }
+
+  public boolean is(FactType type) {
+    return name.equals(type.code());
   }
 }

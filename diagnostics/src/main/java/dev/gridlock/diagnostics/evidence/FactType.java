@@ -3,7 +3,7 @@ package dev.gridlock.diagnostics.evidence;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.trace.Observation;
 
-/// The names of a captured job's observations. Readers write them and rules look for them.
+/// What a [Fact] says. Readers write facts and rules look for them. Saved traces hold the codes.
 /// Environment variables are observed under their own names.
 public enum FactType {
   PID(Observation.Kind.IDENTITY),
@@ -46,6 +46,8 @@ public enum FactType {
   /// The launcher stopped this process, which was therefore still alive.
   STOPPED_BY_LAUNCHER,
   RESTART,
+  /// Torchrun has started the job, so the file holds the job's own output.
+  LAUNCHED,
   /// A benchmark's closing line.
   FINISHED,
   WRONG_RESULTS,
@@ -53,8 +55,25 @@ public enum FactType {
   EXIT,
   /// The call in which MPI ended the process.
   MPI_FAILED,
-  /// An uncaught exception.
+  /// An exception that its process is not seen to outlive.
   EXCEPTION,
+  /// An error after which its process went on.
+  OUTLIVED,
+  /// The job's own output shortly before its first error.
+  OUTPUT,
+  /// A process's last line that shows progress.
+  PROGRESS,
+  /// The launcher had to kill the process, because it did not react to SIGTERM.
+  UNRESPONSIVE,
+  /// The ranks that a library names as absent, with spaces between them.
+  ABSENT,
+  /// The number of ranks, where a message states it.
+  JOB_SIZE,
+  /// The stack from which the watchdog's failed collective was called.
+  FAILED_CALL,
+  /// A later attempt at the job finished or made progress.
+  RECOVERED,
+
   /// The kernel or the scheduler killed it for lack of memory.
   OOM_KILL,
   /// A process lost its peer: always a consequence.

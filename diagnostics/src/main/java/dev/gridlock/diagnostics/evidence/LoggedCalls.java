@@ -25,7 +25,7 @@ public final class LoggedCalls {
   }
 
   /// Appends a call, with the number of its signature. A send or receive has its peer as the root.
-  public void add(Handle handle, long stream, int signature, int launch, int line) {
+  public void add(LoggedCommunicator handle, long stream, int signature, int launch, int line) {
     if (size == 0 || stream != lastStream) {
       streamNumbers.putIfAbsent(stream, streamNumbers.size() & MAX_STREAM);
       lane = streamNumbers.get(stream);
@@ -41,7 +41,7 @@ public final class LoggedCalls {
     return size;
   }
 
-  /// The number of the call's [Handle].
+  /// The number of the call's [LoggedCommunicator].
   public int handle(int call) {
     return places.get(call) >>> STREAM_BITS;
   }

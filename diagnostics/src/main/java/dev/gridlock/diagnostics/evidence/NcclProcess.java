@@ -13,8 +13,9 @@ public final class NcclProcess {
   private Emitter emitter;
   private final Location first;
   private final int device;
-  private final List<Handle> handles = new ArrayList<>();
-  private final Long2ObjectOpenHashMap<Handle> byPointer = new Long2ObjectOpenHashMap<>(2);
+  private final List<LoggedCommunicator> handles = new ArrayList<>();
+  private final Long2ObjectOpenHashMap<LoggedCommunicator> byPointer =
+      new Long2ObjectOpenHashMap<>(2);
   private LoggedCalls calls;
   private int treeRank = Emitter.UNKNOWN;
 
@@ -44,17 +45,17 @@ public final class NcclProcess {
   }
 
   /// In the order of their creation.
-  public List<Handle> handles() {
+  public List<LoggedCommunicator> handles() {
     return handles;
   }
 
-  public @Nullable Handle handle(long pointer) {
+  public @Nullable LoggedCommunicator handle(long pointer) {
     return byPointer.get(pointer);
   }
 
   /// A new handle, which replaces any earlier one at this address.
-  public Handle open(long pointer) {
-    Handle handle = new Handle(handles.size());
+  public LoggedCommunicator open(long pointer) {
+    LoggedCommunicator handle = new LoggedCommunicator(handles.size());
     handles.add(handle);
     byPointer.put(pointer, handle);
     return handle;

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.gridlock.diagnostics.Diagnosis;
 import dev.gridlock.diagnostics.input.NaturalOrder;
 import dev.gridlock.simulator.AtomicFile;
 import dev.gridlock.simulator.InputException;
@@ -25,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -67,7 +67,7 @@ public record Descriptions(List<Host> hosts, List<String> gaps) {
   }
 
   /// Whether the path is a description, or a folder of them with no sign of a job's evidence.
-  public static boolean recognises(Path path) {
+  public static boolean recognises(Path path, Predicate<List<Path>> holdsEvidence) {
     if (!Files.isDirectory(path)) {
       return Files.isRegularFile(path) && isDescription(path);
     }
@@ -79,7 +79,7 @@ public record Descriptions(List<Host> hosts, List<String> gaps) {
               .filter(Descriptions::isJson)
               .limit(MAX_NAMED)
               .anyMatch(Descriptions::isDescription)
-          && (others.isEmpty() || !Diagnosis.findsEvidenceIn(others));
+          && (others.isEmpty() || !holdsEvidence.test(others));
     } catch (IOException | UncheckedIOException _) {
       return false;
     }

@@ -1,6 +1,5 @@
 package dev.gridlock.diagnostics.input;
 
-import dev.gridlock.diagnostics.Progress;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Parallel;
@@ -42,12 +41,17 @@ public final class Inputs {
     void read(String name, BufferedInputStream content, Evidence into) throws IOException;
   }
 
+  /// Hears how many of all bytes on disk have been read.
+  public interface Listener {
+    void update(long done, long total);
+  }
+
   private Inputs() {}
 
   /// The evidence of all files, in the order of their names.
   ///
   /// @throws CancellationException if the thread is interrupted
-  public static Evidence read(List<Path> paths, Reader reader, Progress progress) {
+  public static Evidence read(List<Path> paths, Reader reader, Listener progress) {
     Inputs inputs = new Inputs();
     paths.forEach(inputs::find);
     return inputs.readAll(reader, progress);
@@ -93,7 +97,7 @@ public final class Inputs {
     }
   }
 
-  private Evidence readAll(Reader reader, Progress progress) {
+  private Evidence readAll(Reader reader, Listener progress) {
     List<Input> inputs = new ArrayList<>(files.values());
     inputs.sort(Comparator.comparing(input -> input.path().toString(), NaturalOrder::compare));
     long total = inputs.stream().mapToLong(Input::size).sum();
@@ -116,7 +120,8 @@ public final class Inputs {
           };
       new Unpacker(visitor, evidence::skip)
           .unpack(
-              piped ? "standard input" : input.path().toString(), new Meter(raw, counter::accept));
+              piped ? "standard input" : input.path().toString(),
+              new CountingStream(raw, counter::accept));
     } catch (IOException e) {
       evidence.skip(skipped(input.path(), e));
     } catch (OutOfMemoryError e) {

@@ -3,7 +3,7 @@ package dev.gridlock.diagnostics.input;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/// What the folders in a file's path say about the process that wrote it. Each answer is -1 if they
+/// What a file's name and folders say about the process that wrote it. Each answer is -1 if they
 /// say nothing.
 public final class RankFolders {
   /// `rank3/`, or `rank.3/` as Open MPI's `--output-filename` makes it.
@@ -13,7 +13,15 @@ public final class RankFolders {
   private static final Pattern TORCHRUN =
       Pattern.compile("(?s)((?:.*/)?attempt_(\\d{1,4})/)(\\d{1,4})/[^/]*");
 
+  private static final Pattern IN_NAME =
+      Pattern.compile("(?is).*?(?<!local.)rank[-_.]?(\\d{1,6})(?!\\d)[^/]*");
+
   private RankFolders() {}
+
+  /// The number after `rank` in the file's own name.
+  public static int inName(String file) {
+    return number(IN_NAME, file.substring(file.lastIndexOf('/') + 1), 1);
+  }
 
   public static int rank(String file) {
     return number(RANK, file, 1);

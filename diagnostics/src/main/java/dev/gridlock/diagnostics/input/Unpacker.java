@@ -57,7 +57,7 @@ final class Unpacker {
   }
 
   void unpack(String name, InputStream content) throws IOException {
-    unpack(name, new Meter(content, bytes -> packed += bytes), 0);
+    unpack(name, new CountingStream(content, bytes -> packed += bytes), 0);
   }
 
   private boolean unpack(String name, InputStream raw, int depth) throws IOException {
@@ -120,7 +120,7 @@ final class Unpacker {
   }
 
   private InputStream limited(InputStream content) {
-    return new Meter(
+    return new CountingStream(
         content,
         bytes -> {
           unpacked += bytes;

@@ -1,4 +1,4 @@
-/// Joins evidence into a trace: attempts first, then ranks, then calls, then how it all ended.
+/// Makes one trace of the evidence of one attempt.
 @NullMarked
 package dev.gridlock.diagnostics.join;
 

@@ -2,7 +2,7 @@ package dev.gridlock.diagnostics.log;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.gridlock.diagnostics.evidence.Handle;
+import dev.gridlock.diagnostics.evidence.LoggedCommunicator;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
 import dev.gridlock.diagnostics.evidence.Operations;
 import dev.gridlock.simulator.layout.Grid;
@@ -143,7 +143,7 @@ final class CallLines {
     if (process == null) {
       return false;
     }
-    Handle handle = process.handle(pointer);
+    LoggedCommunicator handle = process.handle(pointer);
     if (handle == null) {
       handle = processes.open(process, pointer);
       handle.size = (int) size;

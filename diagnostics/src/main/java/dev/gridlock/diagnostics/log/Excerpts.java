@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
-import dev.gridlock.diagnostics.Progress;
 import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
@@ -55,6 +54,6 @@ public final class Excerpts {
         paths.stream()
             .filter(path -> Files.isRegularFile(path) || Files.isDirectory(path))
             .toList();
-    return Inputs.read(stored, reader, Progress.NONE).facts().stream().map(Fact::at).toList();
+    return Inputs.read(stored, reader, (_, _) -> {}).facts().stream().map(Fact::at).toList();
   }
 }

@@ -2,7 +2,6 @@ package dev.gridlock.diagnostics.log;
 
 import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.FactType;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -16,11 +15,8 @@ final class ExitLines implements LineReader {
       Pattern.compile("failed \\(exitcode: (-?\\d{1,4})\\) local_rank: \\d+ \\(pid: (\\d{1,9})\\)");
   private static final Pattern TORCHRUN_STOP =
       Pattern.compile("Sending process (\\d{1,9}) closing signal");
-  private static final Pattern SUMMARY_HOST = Pattern.compile("^\\s*host +: (\\S+)");
-  private static final Pattern SUMMARY_RANK =
-      Pattern.compile("^\\s*rank +: (\\d{1,7}) \\(local_rank");
-  private static final Pattern SUMMARY_EXIT =
-      Pattern.compile("^\\s*exitcode +: (-?\\d{1,4}) \\(pid: (\\d{1,9})\\)");
+  private static final Pattern TORCHRUN_KILL =
+      Pattern.compile("Unable to shutdown process (\\d{1,9}) via");
   private static final Pattern SRUN =
       Pattern.compile("srun: error: (\\S+): tasks? ([\\d,-]+): (.*)");
   private static final Pattern SRUN_RANGE = Pattern.compile("(\\d{1,7})(?:-(\\d{1,7}))?");
@@ -75,11 +71,11 @@ final class ExitLines implements LineReader {
 
   private final FactSink facts;
 
-  /// Torchrun's summary names the host and the rank on the lines before the exit code.
-  private final Map<String, Emitter> summarised = new HashMap<>();
+  private final TorchrunSummary summaries;
 
   ExitLines(FactSink facts) {
     this.facts = facts;
+    summaries = new TorchrunSummary(facts);
   }
 
   @Override
@@ -87,6 +83,9 @@ final class ExitLines implements LineReader {
     return List.of(
         "(exitcode: ",
         " closing signal",
+        "Unable to shutdown process",
+        "Root Cause (first",
+        "Failures:",
         "host      : ",
         " (local_rank: ",
         "exitcode  : ",
@@ -112,6 +111,8 @@ final class ExitLines implements LineReader {
       facts.add(FactType.EXIT, exit.group(1), here.withPid(Line.number(exit, 2)), line);
     } else if (line.find(TORCHRUN_STOP) instanceof Matcher stop) {
       facts.add(FactType.STOPPED_BY_LAUNCHER, "", here.withPid(Line.number(stop, 1)), line);
+    } else if (line.find(TORCHRUN_KILL) instanceof Matcher kill) {
+      facts.add(FactType.UNRESPONSIVE, "", here.withPid(Line.number(kill, 1)), line);
     } else if (line.find(SRUN) instanceof Matcher exit) {
       srun(exit, line);
     } else if (line.find(MPIRUN) instanceof Matcher exit) {
@@ -146,7 +147,7 @@ final class ExitLines implements LineReader {
           here.withHost(who.group(3)).withPid(Line.number(who, 2)).withRank(Line.number(who, 1)),
           line);
     } else {
-      summary(line);
+      summaries.read(line);
       kernel(line);
     }
   }
@@ -159,7 +160,7 @@ final class ExitLines implements LineReader {
             .map(signal -> "-" + signal.getValue())
             .findAny()
             .orElse(code.find() ? code.group(1) : "1");
-    FactType sign = exit.group(3).startsWith("Out Of Memory") ? FactType.OOM_KILL : FactType.EXIT;
+    FactType type = exit.group(3).startsWith("Out Of Memory") ? FactType.OOM_KILL : FactType.EXIT;
     SRUN_RANGE
         .matcher(exit.group(2))
         .results()
@@ -173,20 +174,7 @@ final class ExitLines implements LineReader {
         .forEach(
             task ->
                 facts.add(
-                    sign, status, Emitter.NOBODY.withHost(exit.group(1)).withTask(task), line));
-  }
-
-  private void summary(Line line) {
-    String channel = line.emitter().channel();
-    if (line.find(SUMMARY_HOST) instanceof Matcher host) {
-      summarised.put(channel, Emitter.NOBODY.withHost(host.group(1)));
-    } else if (line.find(SUMMARY_RANK) instanceof Matcher rank) {
-      summarised.put(
-          channel, summarised.getOrDefault(channel, Emitter.NOBODY).withRank(Line.number(rank, 1)));
-    } else if (line.find(SUMMARY_EXIT) instanceof Matcher exit
-        && summarised.remove(channel) instanceof Emitter who) {
-      facts.add(FactType.EXIT, exit.group(1), who.withPid(Line.number(exit, 2)), line);
-    }
+                    type, status, Emitter.NOBODY.withHost(exit.group(1)).withTask(task), line));
   }
 
   private void kernel(Line line) {

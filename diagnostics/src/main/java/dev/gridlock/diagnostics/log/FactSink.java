@@ -5,27 +5,36 @@ import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/// Files facts. Of a message that one source keeps repeating, only the first few are kept.
+/// Adds facts to the evidence. Of a message that one source keeps repeating, only the first few are
+/// kept.
 final class FactSink {
   private static final int MAX_REPEATS = 4;
 
+  private static final Set<FactType> TROUBLE =
+      EnumSet.of(
+          FactType.TIMEOUT, FactType.PEER_LOST, FactType.TRUNCATED, FactType.ERROR, FactType.EXIT);
+
   private final Evidence evidence;
+  private final Runnable onTrouble;
   private final Map<Emitter, Map<String, List<String>>> values = new HashMap<>();
 
-  FactSink(Evidence evidence) {
+  FactSink(Evidence evidence, Runnable onTrouble) {
+    this.onTrouble = onTrouble;
     this.evidence = evidence;
   }
 
-  void add(FactType sign, String value, Line line) {
-    add(Fact.of(sign, value, line.emitter(), line.at()));
+  void add(FactType type, String value, Line line) {
+    add(Fact.of(type, value, line.emitter(), line.at()));
   }
 
-  void add(FactType sign, String value, Emitter subject, Line line) {
-    add(Fact.of(sign, value, subject, line.at()));
+  void add(FactType type, String value, Emitter subject, Line line) {
+    add(Fact.of(type, value, subject, line.at()));
   }
 
   void add(Fact fact) {
@@ -34,6 +43,9 @@ final class FactSink {
             .computeIfAbsent(fact.emitter(), _ -> new HashMap<>())
             .computeIfAbsent(fact.name(), _ -> new ArrayList<>(1));
     boolean news = known.size() < MAX_REPEATS && !known.contains(fact.value());
+    if (news && TROUBLE.stream().anyMatch(fact::is)) {
+      onTrouble.run();
+    }
     if (news) {
       known.add(fact.value());
     }

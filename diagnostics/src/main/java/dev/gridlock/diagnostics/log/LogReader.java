@@ -34,6 +34,7 @@ public final class LogReader {
 
   private final FactSink facts;
   private final Prefixes prefixes;
+  private final JobOutput output;
   private final Processes processes;
   private final CallLines calls;
   private final NcclLines nccl;
@@ -45,8 +46,9 @@ public final class LogReader {
   private @Nullable Line torn;
 
   private LogReader(String file, Evidence evidence) {
-    facts = new FactSink(evidence);
     prefixes = new Prefixes(file);
+    output = new JobOutput(prefixes, evidence);
+    facts = new FactSink(evidence, output::keepRecent);
     processes = new Processes(evidence);
     calls = new CallLines(processes);
     nccl = new NcclLines(processes, prefixes, facts);
@@ -55,9 +57,10 @@ public final class LogReader {
             new Messages(facts),
             new PlatformLines(facts),
             new WatchdogLines(evidence, facts),
-            new Tracebacks(facts),
+            new Tracebacks(facts, output::keepRecent),
             new ExitLines(facts),
             new StackLines(facts),
+            new PythonStacks(facts),
             new RasText(evidence, facts),
             new RasJson(evidence, facts));
   }
@@ -79,6 +82,7 @@ public final class LogReader {
     } finally {
       reader.giveUpTorn();
       reader.readers.forEach(LineReader::finish);
+      reader.output.finish();
     }
   }
 
@@ -89,6 +93,9 @@ public final class LogReader {
     // A terminal echoes the user's Ctrl-C.
     boolean interrupted = to - from >= 2 && bytes[from] == '^' && bytes[from + 1] == 'C';
     int cued = CUES.owners(bytes, from, to);
+    if (cued == 0) {
+      output.add(bytes, from, to, number);
+    }
     boolean chatter = cued == 0 || (cued == NCCL && ++chatterLines > FIRST_LINES);
     if (chatter && torn == null && !inBlock && !interrupted) {
       return;

@@ -18,13 +18,14 @@ import java.util.stream.IntStream;
 /// Recognises single lines that name a fault, or that only look alarming.
 @SuppressWarnings("BadInstanceof") // It tries a pattern and names the match in one step.
 final class Messages implements LineReader {
-  /// A line with `cue` is `sign`, if `pattern` is found too. The pattern's groups are its value.
-  private record Message(FactType sign, String cue, String pattern) {
-    Message(FactType sign, String cue) {
-      this(sign, cue, "");
+  /// A line with `cue` is `type`, if `pattern` is found too. The pattern's groups are its value.
+  private record Message(FactType type, String cue, String pattern) {
+    Message(FactType type, String cue) {
+      this(type, cue, "");
     }
   }
 
+  private static final Pattern QUOTED = Pattern.compile("^\\s*(?:#(?! Out of bounds)|\\++ )");
   private static final String FOLDED = "x across cluster]";
   private static final String WARNED = "^(?!.*NCCL INFO)";
   private static final String ADDRESS = "(?:.*?(?:to|peer) ([\\p{XDigit}.:]+)<)?";
@@ -60,7 +61,10 @@ final class Messages implements LineReader {
               "ibv_(?:reg|create)_|Unable to register memory"),
           new Message(
               FactType.MEMLOCK, "Call to ibv_", "ibv_(?:reg_mr|create_cq|create_qp) failed\\s*$"),
-          new Message(FactType.SHM_FULL, "posix_fallocate failed"),
+          new Message(
+              FactType.SHM_FULL,
+              "posix_fallocate failed",
+              "NCCL WARN|^\\s*(?:Call to )?posix_fallocate"),
           new Message(FactType.SHM_FULL, "failed to extend /dev/shm"),
           new Message(FactType.SHM_FULL, "while creating shared memory segment"),
           new Message(FactType.NVLS_FAILED, "Failed to bind NVLink SHARP", WARNED),
@@ -91,6 +95,13 @@ final class Messages implements LineReader {
               FactType.NO_UNIQUE_ID,
               "retrieving ncclUniqueId from",
               "\\[(\\d{1,7})] is setting up"),
+          new Message(
+              FactType.ABSENT,
+              "failed to pass monitoredBarrier",
+              "\\[Rank 0]: Ranks? ([\\d, ]{1,400}) failed"),
+          new Message(FactType.JOB_SIZE, " clients joined", "\\d+/(\\d{1,7}) clients"),
+          new Message(FactType.TIMEOUT, "wait timeout after "),
+          new Message(FactType.TRUNCATED, "op.preamble.length <= op.nbytes"),
           new Message(FactType.WATCHDOG_STUCK, "watchdog got stuck"),
           new Message(FactType.TIMEOUT, "Timed out waiting", "gloo|for (?:recv|send) operation"),
           new Message(
@@ -107,6 +118,7 @@ final class Messages implements LineReader {
           new Message(FactType.CANCELLED, "TERM_RUNLIMIT"),
           new Message(FactType.CANCELLED, "time limit for job execution has been reached"),
           new Message(FactType.CANCELLED, "KeyboardInterrupt"),
+          new Message(FactType.LAUNCHED, "Setting OMP_NUM_THREADS environment variable for each"),
           new Message(FactType.RESTART, "will restart worker group"),
           new Message(FactType.ACS, "ACSCtl:", "SrcValid\\+"),
           new Message(FactType.NVLINK, "GPU1\t", "^GPU1\t *(?:(NV)\\d|PIX|PXB|PHB|NODE|SYS)"),
@@ -149,6 +161,10 @@ final class Messages implements LineReader {
 
   @Override
   public void read(Line line) {
+    // A script that is traced or printed only quotes messages.
+    if (line.find(QUOTED) != null) {
+      return;
+    }
     if (line.whole().contains(FOLDED)) {
       facts.add(FactType.LINES_FOLDED, "", Emitter.NOBODY, line);
     }
@@ -161,7 +177,7 @@ final class Messages implements LineReader {
             .mapToObj(match::group)
             .filter(Objects::nonNull)
             .forEach(value::add);
-        facts.add(message.sign(), value.toString(), line);
+        facts.add(message.type(), value.toString(), line);
         return;
       }
     }

@@ -3,7 +3,7 @@ package dev.gridlock.diagnostics.log;
 import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
-import dev.gridlock.diagnostics.evidence.Handle;
+import dev.gridlock.diagnostics.evidence.LoggedCommunicator;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.trace.Observation;
@@ -139,7 +139,8 @@ final class NcclLines {
       Emitter emitter =
           (labelled ? line.emitter() : Emitter.NOBODY.withChannel(line.file()))
               .withHost(header.host())
-              .withPid(header.pid());
+              .withPid(header.pid())
+              .withGpu(header.device());
       if (again) {
         facts.forget(emitter);
       }
@@ -182,9 +183,9 @@ final class NcclLines {
     }
   }
 
-  private void setting(FactType sign, Pattern pattern, Line line) {
+  private void setting(FactType type, Pattern pattern, Line line) {
     if (line.find(pattern) instanceof Matcher setting) {
-      facts.add(sign, setting.group(1), line);
+      facts.add(type, setting.group(1), line);
     }
   }
 
@@ -198,7 +199,7 @@ final class NcclLines {
     }
     String stage = life == null ? "" : life.group(6);
     long pointer = Long.parseUnsignedLong(match.group(1), 16);
-    Handle handle = process.handle(pointer);
+    LoggedCommunicator handle = process.handle(pointer);
     boolean reused =
         handle != null
             && stage.startsWith("Init")
@@ -223,12 +224,12 @@ final class NcclLines {
     }
   }
 
-  private static void describe(NcclProcess process, Handle handle, Line line) {
+  private static void describe(NcclProcess process, LoggedCommunicator handle, Line line) {
     if (line.find(BUS) instanceof Matcher bus) {
       handle.bus = bus.group(1);
     }
     if (line.find(SPLIT) instanceof Matcher split) {
-      Handle parent = process.handle(Long.parseUnsignedLong(split.group(1), 16));
+      LoggedCommunicator parent = process.handle(Long.parseUnsignedLong(split.group(1), 16));
       handle.parent = parent != null && parent.number < handle.number ? parent : null;
       handle.split = Line.text(split, 2) + "/" + split.group(3);
     } else if (line.find(ID) instanceof Matcher id) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
-import dev.gridlock.diagnostics.evidence.Handle;
+import dev.gridlock.diagnostics.evidence.LoggedCommunicator;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
 import dev.gridlock.simulator.trace.InternTable;
 import dev.gridlock.simulator.trace.Location;
@@ -86,7 +86,7 @@ final class Processes {
     return process;
   }
 
-  Handle open(NcclProcess process, long pointer) {
+  LoggedCommunicator open(NcclProcess process, long pointer) {
     if (process.handle(pointer) == null) {
       byPointer.computeIfAbsent(pointer, _ -> new ArrayList<>(1)).add(process);
     }

@@ -5,6 +5,8 @@ import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Frames;
 import dev.gridlock.simulator.trace.CallSite;
+import dev.gridlock.simulator.trace.Location;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,7 +16,8 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/// Reads Python's tracebacks, although those of several ranks may be interleaved.
+/// Reads Python's tracebacks, although those of several ranks may be interleaved, and tells the
+/// exceptions that ended a process from those that it printed and outlived.
 @SuppressWarnings("BadInstanceof") // It tries a pattern and names the match in one step.
 final class Tracebacks implements LineReader {
   private static final Pattern FRAME =
@@ -25,16 +28,46 @@ final class Tracebacks implements LineReader {
   private static final List<String> CAUGHT =
       List.of("Exception ignored ", "--- Logging error ---", "Exception in thread ");
 
+  /// An exception that nothing catches unwinds to one of these.
+  private static final Set<String> OUTERMOST =
+      Set.of("<module>", "_run_module_as_main", "_bootstrap");
+
   /// A traceback without a last line is given up after this many lines of the file.
   private static final int PATIENCE = 20_000;
 
+  /// For this many lines after an exception, output is looked at for signs of progress.
+  private static final int WATCHED_LINES = 200;
+
+  /// An exception that nothing caught is followed by a few lines of other ranks at most.
+  private static final int LINES_OF_OTHERS = 12;
+
+  /// An exception whose process may still be seen to go on.
+  private static final class Raised {
+    final Fact fact;
+    int progress;
+
+    Raised(Fact fact) {
+      this.fact = fact;
+    }
+
+    /// A traceback starts at the frame that caught the exception.
+    boolean isOutlived() {
+      boolean unwound =
+          fact.stack() != null && OUTERMOST.contains(fact.stack().frames().getLast().function());
+      return progress > (unwound ? LINES_OF_OTHERS : 0);
+    }
+  }
+
   private final FactSink facts;
+  private final Runnable onUncaught;
   private final Map<Emitter, List<CallSite>> open = new HashMap<>();
   private final Set<Emitter> caught = new HashSet<>();
+  private final ArrayDeque<Raised> watched = new ArrayDeque<>();
   private int lastFrame;
 
-  Tracebacks(FactSink facts) {
+  Tracebacks(FactSink facts, Runnable onUncaught) {
     this.facts = facts;
+    this.onUncaught = onUncaught;
   }
 
   @Override
@@ -49,36 +82,88 @@ final class Tracebacks implements LineReader {
 
   @Override
   public boolean isInBlock() {
-    return !open.isEmpty();
+    return !open.isEmpty() || !watched.isEmpty();
   }
 
   @Override
   public void read(Line line) {
     Emitter emitter = line.emitter();
+    List<CallSite> frames = open.get(emitter);
     if (CAUGHT.stream().anyMatch(line.text()::contains)) {
       caught.add(emitter);
     } else if (line.text().contains("Traceback (most recent call last)")) {
       // A logger's own prefix means that the program caught the exception and printed it.
       if (line.text().strip().startsWith("Traceback")) {
+        if (emitter.rank() >= 0) {
+          onUncaught.run();
+        }
         open.put(emitter, new ArrayList<>());
         lastFrame = line.number();
       }
-    } else if (line.find(FRAME) instanceof Matcher frame
-        && open.get(emitter) instanceof List<CallSite> frames) {
+    } else if (frames != null && line.find(FRAME) instanceof Matcher frame) {
       if (frames.size() == Frames.MAX_DEPTH) {
-        frames.removeLast();
+        frames.remove(frames.size() / 2);
       }
       frames.addFirst(Frames.frame(frame.group(3), frame.group(1), Line.number(frame, 2)));
       lastFrame = line.number();
     } else if (line.find(EXCEPTION) instanceof Matcher exception) {
-      List<CallSite> frames = open.remove(emitter);
+      open.remove(emitter);
       if (!caught.remove(emitter)
           && (frames != null || exception.group(1).endsWith("OutOfMemoryError"))) {
-        Fact fact = Fact.of(FactType.EXCEPTION, line.text().strip(), emitter, line.at());
-        facts.add(fact.with(frames == null ? null : Frames.link(frames)));
+        raise(
+            Fact.of(FactType.EXCEPTION, line.text().strip(), emitter, line.at())
+                .with(frames == null ? null : Frames.link(frames)));
       }
+    } else if (frames != null && line.text().startsWith("    ")) {
+      addSource(frames, line.text().strip());
     } else if (line.number() > lastFrame + PATIENCE) {
       open.clear();
     }
+    watch(line);
+  }
+
+  /// The first indented line after a frame is its source.
+  private static void addSource(List<CallSite> frames, String code) {
+    if (!frames.isEmpty() && frames.getFirst().location().excerpt().isEmpty()) {
+      CallSite frame = frames.removeFirst();
+      frames.addFirst(
+          new CallSite(
+              frame.function(),
+              Location.of(frame.location().file(), frame.location().line(), code),
+              null));
+    }
+  }
+
+  private void raise(Fact exception) {
+    // PyTorch puts the rank only before an exception that nothing caught.
+    if (exception.emitter().rank() >= 0) {
+      facts.add(exception);
+    } else {
+      watched.add(new Raised(exception));
+    }
+  }
+
+  private void watch(Line line) {
+    if (!watched.isEmpty()
+        && line.number() > watched.getLast().fact.at().line()
+        && JobOutput.showsProgress(line.text())) {
+      for (Raised raised : watched) {
+        raised.progress += raised.fact.emitter().channel().equals(line.emitter().channel()) ? 1 : 0;
+      }
+    }
+    while (!watched.isEmpty()
+        && line.number() > watched.getFirst().fact.at().line() + WATCHED_LINES) {
+      settle(watched.removeFirst());
+    }
+  }
+
+  private void settle(Raised raised) {
+    facts.add(
+        raised.isOutlived() ? raised.fact.as(FactType.OUTLIVED, raised.fact.value()) : raised.fact);
+  }
+
+  @Override
+  public void finish() {
+    watched.forEach(this::settle);
   }
 }

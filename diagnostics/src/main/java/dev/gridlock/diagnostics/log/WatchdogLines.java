@@ -28,6 +28,11 @@ final class WatchdogLines implements LineReader {
   private static final Pattern STATUS =
       Pattern.compile(
           "(?:(?:work|id): (\\d{1,9})\\b[^:]*(?::[^:]*)??)?[Ll]ast enqueued (?:NCCL )?work: (-?\\d{1,9}), last completed (?:NCCL )?work: (?:(-?\\d{1,9})\\b)?");
+
+  /// The watchdog is often the first to notice that one of the process's own kernels has failed.
+  private static final Pattern OWN_ERROR =
+      Pattern.compile("terminated with exception: ((?:CUDA|HIP) error: .*)");
+
   private static final List<String> STATUS_STARTS =
       List.of("work: ", "id: ", "last enqueued ", "Last enqueued ");
   private static final int MAX_REPORTS_PER_RANK = 64;
@@ -45,7 +50,7 @@ final class WatchdogLines implements LineReader {
 
   @Override
   public List<String> cues() {
-    return List.of("WorkNCCL(", "ast enqueued ");
+    return List.of("WorkNCCL(", "ast enqueued ", "terminated with exception: ");
   }
 
   @Override
@@ -60,6 +65,8 @@ final class WatchdogLines implements LineReader {
       status(line, status, group);
     } else if (echo && line.text().contains("operation timeout") && reports.isEmpty()) {
       facts.add(FactType.TIMEOUT, "", line);
+    } else if (line.find(OWN_ERROR) instanceof Matcher error) {
+      facts.add(FactType.EXCEPTION, error.group(1).strip(), line);
     }
   }
 
@@ -68,7 +75,7 @@ final class WatchdogLines implements LineReader {
     if (timedOut) {
       facts.add(FactType.TIMEOUT, Line.text(work, 3), line);
     }
-    Operation operation = Operations.named(work.group(4));
+    Operation operation = operation(work);
     long count =
         work.group(5) == null
             ? Signature.UNKNOWN
@@ -86,6 +93,21 @@ final class WatchdogLines implements LineReader {
             Signature.of(operation, count, ""),
             position,
             position - 1));
+  }
+
+  /// Only the sizes tell what a coalesced operation does.
+  private static Operation operation(Matcher work) {
+    Operation named = Operations.named(work.group(4));
+    long in = work.group(5) == null ? 0 : Long.parseLong(work.group(5));
+    long out = work.group(6) == null ? 0 : Long.parseLong(work.group(6));
+    if (named != Operation.COLLECTIVE
+        || !work.group(4).equals("COALESCED")
+        || Math.min(in, out) == 0
+        || in == out
+        || Math.max(in, out) % Math.min(in, out) != 0) {
+      return named;
+    }
+    return out > in ? Operation.ALL_GATHER : Operation.REDUCE_SCATTER;
   }
 
   /// The status follows the timeout that it explains, and names the group.

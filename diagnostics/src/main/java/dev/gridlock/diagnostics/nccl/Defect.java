@@ -1,7 +1,7 @@
 package dev.gridlock.diagnostics.nccl;
 
 import dev.gridlock.simulator.Words;
-import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Doubt;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /// @param needs what else must hold
 /// @param when settings of which one must be in force; empty for any
 /// @param workarounds settings of which any one works around it, the best first
-/// @param confidence that a matching job fails; null if that depends on the program
+/// @param doubts what speaks against a matching job failing; null if that depends on the program
 /// @param cues words in a log or a stack that show the symptom
 /// @param allClear words in a log that show that the program works around it
 public record Defect(
@@ -27,7 +27,7 @@ public record Defect(
     Set<Need> needs,
     List<Assignment> when,
     List<Assignment> workarounds,
-    @Nullable Confidence confidence,
+    @Nullable Set<Doubt> doubts,
     String symptom,
     String remedy,
     String verified,

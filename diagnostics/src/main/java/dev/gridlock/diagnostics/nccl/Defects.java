@@ -7,6 +7,7 @@ import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.cluster.SmallFile;
 import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Doubt;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -117,7 +118,7 @@ public final class Defects {
             .collect(toSet()),
         assignments(row, "when"),
         assignments(row, "workarounds"),
-        confidence(row),
+        doubts(row),
         row.required("symptom"),
         row.required("remedy"),
         row.text("verified"),
@@ -127,12 +128,18 @@ public final class Defects {
         phrases(row, "all_clear", 6));
   }
 
-  private static @Nullable Confidence confidence(JsonRecord row) {
+  private static @Nullable Set<Doubt> doubts(JsonRecord row) {
     String text = row.text("confidence").strip();
     if (text.equalsIgnoreCase(HAZARD)) {
       return null;
     }
-    return text.isEmpty() ? Confidence.LIKELY : word(row, "confidence", Confidence.class, text);
+    return switch (text.isEmpty()
+        ? Confidence.LIKELY
+        : word(row, "confidence", Confidence.class, text)) {
+      case PROVEN -> Set.of();
+      case LIKELY -> Set.of(Doubt.INFERRED_CAUSE);
+      case SUSPECTED -> Set.of(Doubt.CIRCUMSTANTIAL);
+    };
   }
 
   private static <E extends Enum<E>> E word(

@@ -3,9 +3,10 @@ package dev.gridlock.diagnostics.preflight;
 import dev.gridlock.diagnostics.host.Host;
 import dev.gridlock.diagnostics.nccl.Defect;
 import dev.gridlock.simulator.report.Cause;
-import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Doubt;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /// Looks the hosts up in the table of platform defects.
 final class DefectCheck {
@@ -39,7 +40,7 @@ final class DefectCheck {
   /// The settings that work around the defects that are reported as faults.
   List<Defect.Assignment> workarounds() {
     return defects.stream()
-        .filter(defect -> defect.confidence() != null)
+        .filter(defect -> defect.doubts() != null)
         .filter(
             defect ->
                 hosts.stream()
@@ -54,7 +55,7 @@ final class DefectCheck {
   private static void tell(Defect defect, Host host, FindingCollector collector) {
     String what = defect.describe(host.release());
     Optional<Defect.Assignment> workaround = inForce(defect.workarounds(), host);
-    Confidence confidence = defect.confidence();
+    Set<Doubt> doubts = defect.doubts();
     if (workaround.isPresent()) {
       collector.note(
           host,
@@ -63,7 +64,7 @@ final class DefectCheck {
               + workaround.get()
               + "` is set. The whole remedy: "
               + defect.remedy());
-    } else if (confidence == null) {
+    } else if (doubts == null) {
       collector.note(host, what + ". " + defect.remedy());
     } else {
       collector.fault(
@@ -71,7 +72,7 @@ final class DefectCheck {
           Host.Topic.NCCL,
           "NCCL " + host.release() + " with " + HostComparison.gpus(host),
           new FindingCollector.Fault(
-              Cause.PLATFORM_DEFECT, confidence, what, defect.provenance(), defect.remedy()));
+              Cause.PLATFORM_DEFECT, doubts, what, defect.provenance(), defect.remedy()));
     }
   }
 

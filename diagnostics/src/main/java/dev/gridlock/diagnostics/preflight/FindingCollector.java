@@ -7,19 +7,19 @@ import dev.gridlock.diagnostics.host.Setting;
 import dev.gridlock.diagnostics.input.NaturalOrder;
 import dev.gridlock.diagnostics.rules.ValueGroups;
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.report.Note;
+import dev.gridlock.simulator.report.Ranker;
 import dev.gridlock.simulator.report.Report;
-import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.RankList;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -35,15 +35,15 @@ final class FindingCollector {
   private static final int MAX_CITATIONS = 3;
 
   /// @param what completes "On node1, ...", without a full stop
-  record Fault(Cause cause, Confidence confidence, String what, List<String> why, String fix) {
-    Fault(Cause cause, Confidence confidence, String what, String fix) {
-      this(cause, confidence, what, List.of(), fix);
+  record Fault(Cause cause, Set<Doubt> doubts, String what, List<String> why, String fix) {
+    Fault(Cause cause, Set<Doubt> doubts, String what, String fix) {
+      this(cause, doubts, what, List.of(), fix);
     }
   }
 
   private final int hosts;
   private final Map<Fault, Map<String, Citation>> faults = new LinkedHashMap<>();
-  private final List<Finding> findings = new ArrayList<>();
+  private final List<Candidate> findings = new ArrayList<>();
   private final Map<String, Set<String>> notes = new LinkedHashMap<>();
   private final Map<String, Set<String>> gaps = new LinkedHashMap<>();
   private final Map<String, Set<String>> marks = new HashMap<>();
@@ -107,9 +107,9 @@ final class FindingCollector {
     return marks;
   }
 
-  /// `otherwise` is the verdict if there is no finding.
-  Report report(Verdict otherwise) {
-    List<Finding> all = new ArrayList<>();
+  /// @param complete whether everything could be checked
+  Report report(boolean complete) {
+    List<Candidate> all = new ArrayList<>();
     faults.forEach(
         (fault, cited) ->
             all.add(
@@ -119,20 +119,16 @@ final class FindingCollector {
                     List.copyOf(cited.keySet()),
                     cited.values().stream().limit(MAX_CITATIONS).toList())));
     all.addAll(findings);
-    all.sort(Comparator.comparing(Finding::confidence));
-    return new Report(
-        all.isEmpty() ? otherwise : Verdict.FAILURE,
-        all,
-        List.of(),
-        sentences(notes).map(Note::of).toList(),
-        sentences(gaps).toList());
+    return Ranker.prediction(
+        all, complete, sentences(notes).map(Note::of).toList(), sentences(gaps).toList());
   }
 
-  private static Finding finding(
+  private static Candidate finding(
       Fault fault, String summary, List<String> hosts, List<Citation> evidence) {
-    return new Finding(
+    return new Candidate(
         fault.cause(),
-        fault.confidence(),
+        Basis.CIRCUMSTANCE,
+        fault.doubts(),
         summary,
         RankList.EMPTY,
         hosts,

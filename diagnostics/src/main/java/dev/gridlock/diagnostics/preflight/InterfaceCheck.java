@@ -14,12 +14,13 @@ import dev.gridlock.diagnostics.nccl.NameList;
 import dev.gridlock.diagnostics.rules.ValueGroups;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Cause;
-import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Doubt;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -88,7 +89,7 @@ final class InterfaceCheck {
           root,
           new FindingCollector.Fault(
               Cause.WRONG_INTERFACE,
-              Confidence.PROVEN,
+              Set.of(),
               root + " is no address in the subnet of any interface, so NCCL cannot start",
               "Set NCCL_COMM_ID to ADDRESS:PORT of rank 0 on a subnet that all hosts share, or unset it."));
       return false;
@@ -99,7 +100,7 @@ final class InterfaceCheck {
     FindingCollector.Fault fault =
         new FindingCollector.Fault(
             Cause.WRONG_INTERFACE,
-            Confidence.PROVEN,
+            Set.of(),
             (list == null ? "no interface is usable" : list + " matches no usable interface")
                 + ", so NCCL cannot start",
             whyNone(host),
@@ -202,7 +203,7 @@ final class InterfaceCheck {
         "peers are told to connect to " + chosen.address().literal(),
         new FindingCollector.Fault(
             Cause.WRONG_INTERFACE,
-            Confidence.LIKELY,
+            Set.of(Doubt.INFERRED_CAUSE),
             (key.equals(TOPIC)
                     ? "NCCL will choose `"
                     : host.settings().get(key) + " makes NCCL choose `")
@@ -227,7 +228,7 @@ final class InterfaceCheck {
           chosen + " is not running",
           new FindingCollector.Fault(
               Cause.WRONG_INTERFACE,
-              Confidence.LIKELY,
+              Set.of(Doubt.INFERRED_CAUSE),
               "NCCL " + host.release() + " will choose `" + chosen.name() + "` although it is down",
               fix));
     }
@@ -292,7 +293,7 @@ final class InterfaceCheck {
             setting,
             new FindingCollector.Fault(
                 Cause.WRONG_INTERFACE,
-                Confidence.LIKELY,
+                Set.of(Doubt.INFERRED_CAUSE),
                 what,
                 List.of(
                     "The socket transport may send over any interface that matches, and peers cannot reach this one."),
@@ -343,7 +344,7 @@ final class InterfaceCheck {
         sides.minority(),
         new FindingCollector.Fault(
             Cause.WRONG_INTERFACE,
-            routed ? Confidence.SUSPECTED : Confidence.LIKELY,
+            routed ? Set.of(Doubt.CIRCUMSTANTIAL) : Set.of(Doubt.INFERRED_CAUSE),
             (common
                     ? "NCCL will choose different networks: "
                     : "The hosts have no subnet in common: NCCL will choose ")

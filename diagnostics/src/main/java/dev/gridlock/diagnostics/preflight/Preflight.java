@@ -63,10 +63,7 @@ public record Preflight(List<Prediction> hosts, Report report, Map<String, Set<S
                     each ->
                         each.host().nccl().release() != null
                             && !each.host().gpus().models().isEmpty());
-    return new Preflight(
-        hosts,
-        collector.report(complete ? Verdict.HEALTHY : Verdict.INCONCLUSIVE),
-        collector.marks());
+    return new Preflight(hosts, collector.report(complete), collector.marks());
   }
 
   private static void gaps(Host host, FindingCollector collector) {

@@ -12,9 +12,10 @@ import dev.gridlock.diagnostics.nccl.Release;
 import dev.gridlock.diagnostics.rules.ValueGroups;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Cause;
-import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Doubt;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /// Whether the hosts use the RDMA ports that they have, and all the same kind of network.
 final class RdmaCheck {
@@ -76,7 +77,7 @@ final class RdmaCheck {
               pinned.value().equalsIgnoreCase("IB")
                   ? Cause.RDMA_UNREACHABLE
                   : Cause.TRANSPORT_MISMATCH,
-              Confidence.LIKELY,
+              Set.of(Doubt.INFERRED_CAUSE),
               pinned + " asks for a network that is not available, so NCCL cannot start",
               "Unset NCCL_NET. Without a plugin it can only be `Socket`, or `IB` with an active port that no setting rules out."));
       return false;
@@ -98,7 +99,7 @@ final class RdmaCheck {
             active,
             new FindingCollector.Fault(
                 Cause.RDMA_UNREACHABLE,
-                Confidence.LIKELY,
+                Set.of(Doubt.INFERRED_CAUSE),
                 disable
                     + " switches RDMA off although its ports are active, so the job will run slowly over TCP",
                 List.of("The variable covers RoCE too, and RDMA needs no interface called `ib0`."),
@@ -114,7 +115,7 @@ final class RdmaCheck {
           active,
           new FindingCollector.Fault(
               Cause.RDMA_UNREACHABLE,
-              Confidence.LIKELY,
+              Set.of(Doubt.INFERRED_CAUSE),
               "RDMA ports are active but "
                   + host.rdma().obstacle()
                   + ", so NCCL will fall back to TCP",
@@ -128,7 +129,7 @@ final class RdmaCheck {
           active,
           new FindingCollector.Fault(
               Cause.RDMA_UNREACHABLE,
-              Confidence.LIKELY,
+              Set.of(Doubt.INFERRED_CAUSE),
               hcas + " matches no active RDMA port, so NCCL will fall back to TCP",
               DeviceListFaults.slips(hcas.value()),
               "Name active devices in NCCL_IB_HCA, as `ibstat` does and not by their interfaces, or unset it."));
@@ -163,7 +164,7 @@ final class RdmaCheck {
           hcas,
           new FindingCollector.Fault(
               Cause.RDMA_UNREACHABLE,
-              Confidence.SUSPECTED,
+              Set.of(Doubt.CIRCUMSTANTIAL),
               hcas + " asks for RDMA, but no port is active, so NCCL will fall back to TCP",
               "Bring the ports up (`ibstat` shows their state). If TCP is what you want, unset NCCL_IB_HCA."));
     } else if (!host.rdma().ports().isEmpty()) {
@@ -188,7 +189,7 @@ final class RdmaCheck {
           lacking.getFirst() + " has GIDs at " + lacking.getFirst().gids(),
           new FindingCollector.Fault(
               Cause.RDMA_UNREACHABLE,
-              Confidence.LIKELY,
+              Set.of(Doubt.INFERRED_CAUSE),
               setting + " points at an empty entry of a RoCE port's GID table",
               "Unset NCCL_IB_GID_INDEX: from 2.21.5, NCCL finds the index itself. For an older one, `show_gids` lists them."));
     } else if (index < 0 && !roce.isEmpty() && host.release().isBefore(FINDS_GID)) {
@@ -210,8 +211,8 @@ final class RdmaCheck {
           new FindingCollector.Fault(
               Cause.TRANSPORT_MISMATCH,
               anyUsesRdma && sound.stream().anyMatch(each -> !each.usesRdma())
-                  ? Confidence.LIKELY
-                  : Confidence.SUSPECTED,
+                  ? Set.of(Doubt.INFERRED_CAUSE)
+                  : Set.of(Doubt.CIRCUMSTANTIAL),
               "NCCL's network will be " + networks.contrast() + ".",
               "Give all hosts active RDMA ports and the same plugin, or leave the odd ones out. NCCL_IB_DISABLE=1 on all hosts works too, slowly."));
       return;
@@ -228,7 +229,7 @@ final class RdmaCheck {
           kinds.minority(),
           new FindingCollector.Fault(
               Cause.TRANSPORT_MISMATCH,
-              Confidence.LIKELY,
+              Set.of(Doubt.INFERRED_CAUSE),
               "NCCL will use " + kinds.contrast() + ".",
               "Name the ports of one fabric in NCCL_IB_HCA on all hosts."));
     } else if (counts.count() > 1) {

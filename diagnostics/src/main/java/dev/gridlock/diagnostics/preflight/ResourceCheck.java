@@ -7,8 +7,9 @@ import dev.gridlock.diagnostics.rules.Advice;
 import dev.gridlock.diagnostics.rules.ValueGroups;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Cause;
-import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Doubt;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /// Whether the hosts give a job the memory and the paths between GPUs that it needs.
@@ -74,7 +75,9 @@ final class ResourceCheck {
           Words.bytes(room) + " free of " + Words.bytes(memory.shm()),
           new FindingCollector.Fault(
               Cause.SHM_TOO_SMALL,
-              host.release().isBefore(CUMEM_HOST) ? Confidence.LIKELY : Confidence.SUSPECTED,
+              host.release().isBefore(CUMEM_HOST)
+                  ? Set.of(Doubt.INFERRED_CAUSE)
+                  : Set.of(Doubt.CIRCUMSTANTIAL),
               small
                   ? "/dev/shm holds only "
                       + Words.bytes(memory.shm())
@@ -102,7 +105,7 @@ final class ResourceCheck {
           "`ulimit -l` is " + (limit >> 10),
           new FindingCollector.Fault(
               Cause.MEMLOCK_LIMIT,
-              Confidence.LIKELY,
+              Set.of(Doubt.INFERRED_CAUSE),
               what + ", too little for RDMA",
               Advice.MEMLOCK));
     } else if (limit < 4 * SMALL) {
@@ -124,7 +127,7 @@ final class ResourceCheck {
           "it is not loaded, and this driver has no DMA-BUF",
           new FindingCollector.Fault(
               Cause.PEERMEM_MISSING,
-              nvshmem ? Confidence.LIKELY : Confidence.SUSPECTED,
+              nvshmem ? Set.of(Doubt.INFERRED_CAUSE) : Set.of(Doubt.CIRCUMSTANTIAL),
               "the kernel module nvidia-peermem is missing, so "
                   + (nvshmem
                       ? "NVSHMEM cannot reach other hosts"
@@ -159,7 +162,7 @@ final class ResourceCheck {
           "`lspci -vvv` shows it as ACSCtl",
           new FindingCollector.Fault(
               Cause.P2P_BLOCKED,
-              Confidence.SUSPECTED,
+              Set.of(Doubt.CIRCUMSTANTIAL),
               "ACS is on at a PCIe bridge above the GPUs, so direct copies between them may crawl or never arrive",
               Advice.ACS));
     } else if (host.gpus().acs() == Host.Acs.ON && each.usesRdma()) {

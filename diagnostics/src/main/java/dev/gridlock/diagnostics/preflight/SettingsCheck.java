@@ -10,7 +10,7 @@ import dev.gridlock.diagnostics.nccl.Release;
 import dev.gridlock.diagnostics.rules.Advice;
 import dev.gridlock.diagnostics.rules.ValueGroups;
 import dev.gridlock.simulator.report.Cause;
-import dev.gridlock.simulator.report.Confidence;
+import dev.gridlock.simulator.report.Doubt;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +78,8 @@ final class SettingsCheck {
       collector.fault(
           host,
           setting,
-          new FindingCollector.Fault(Cause.ENV_MISMATCH, Confidence.LIKELY, fact.what(), fix));
+          new FindingCollector.Fault(
+              Cause.ENV_MISMATCH, Set.of(Doubt.INFERRED_CAUSE), fact.what(), fix));
     }
   }
 
@@ -99,7 +100,7 @@ final class SettingsCheck {
           sides.minority(),
           new FindingCollector.Fault(
               Cause.VERSION_MISMATCH,
-              refused ? Confidence.PROVEN : Confidence.LIKELY,
+              refused ? Set.of() : Set.of(Doubt.INFERRED_CAUSE),
               "NCCL's version is " + sides.contrast() + ".",
               Advice.VERSIONS));
     }
@@ -125,7 +126,7 @@ final class SettingsCheck {
         sides.deviants(),
         new FindingCollector.Fault(
             Cause.ENV_MISMATCH,
-            Confidence.LIKELY,
+            Set.of(Doubt.INFERRED_CAUSE),
             name + " is " + sides.contrast() + ".",
             parameter.remedy()));
   }
@@ -147,7 +148,7 @@ final class SettingsCheck {
             id,
             new FindingCollector.Fault(
                 Cause.DUPLICATE_GPU,
-                Confidence.LIKELY,
+                Set.of(Doubt.INFERRED_CAUSE),
                 id + " makes NCCL take several hosts for one, and their GPUs for the same ones",
                 "Unset NCCL_HOSTID, or give each host its own."));
       }

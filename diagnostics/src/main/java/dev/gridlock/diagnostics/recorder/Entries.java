@@ -1,6 +1,6 @@
 package dev.gridlock.diagnostics.recorder;
 
-import dev.gridlock.diagnostics.evidence.Recorded;
+import dev.gridlock.diagnostics.evidence.DumpEntries;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Operation;
@@ -21,7 +21,7 @@ final class Entries {
   /// A message is over once this many later calls have finished.
   private static final int LONG_AGO = 64;
 
-  private final Recorded recorded = new Recorded();
+  private final DumpEntries recorded = new DumpEntries();
   private final Fields fields = new Fields();
   private final Kinds kinds;
   private final Int2ObjectOpenHashMap<String> groupOfId = new Int2ObjectOpenHashMap<>();
@@ -44,7 +44,7 @@ final class Entries {
     kinds = new Kinds(recorded.kinds(), sites);
   }
 
-  Recorded recorded() {
+  DumpEntries recorded() {
     return recorded;
   }
 
@@ -94,7 +94,7 @@ final class Entries {
     String group = name.isEmpty() ? Integer.toString(id) : name;
     groupOfId.put(id, group);
     int number = kinds.number(fields, group);
-    Recorded.Kind kind = recorded.kinds().get(number);
+    DumpEntries.Kind kind = recorded.kinds().get(number);
     // Gloo never leaves the state "scheduled".
     boolean completed =
         kind.gloo()

@@ -2,9 +2,9 @@ package dev.gridlock.diagnostics.recorder;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gridlock.diagnostics.evidence.DumpEntries;
 import dev.gridlock.diagnostics.evidence.Frames;
 import dev.gridlock.diagnostics.evidence.Operations;
-import dev.gridlock.diagnostics.evidence.Recorded;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Operation;
@@ -60,14 +60,14 @@ final class Kinds {
     }
   }
 
-  private final List<Recorded.Kind> kinds;
+  private final List<DumpEntries.Kind> kinds;
   private final Map<List<CallSite>, CallSite> sites;
   private final Map<Key, Integer> numbers = new HashMap<>();
   private final IdentityHashMap<Object, CallSite> frames = new IdentityHashMap<>();
   private Key probe = new Key();
 
   /// Appends to `kinds`. All dumps of a job share `sites`.
-  Kinds(List<Recorded.Kind> kinds, Map<List<CallSite>, CallSite> sites) {
+  Kinds(List<DumpEntries.Kind> kinds, Map<List<CallSite>, CallSite> sites) {
     this.kinds = kinds;
     this.sites = sites;
   }
@@ -103,7 +103,7 @@ final class Kinds {
     return Math.max(Signature.UNKNOWN, elements);
   }
 
-  private Recorded.Kind kind(Key key, String description) {
+  private DumpEntries.Kind kind(Key key, String description) {
     Operation operation = Operations.named(key.name);
     Matcher peer = PEER.matcher(key.name.substring(0, Math.min(100, key.name.length())));
     // An uneven all-gather is a batch of broadcasts, whose members tell nothing about the whole.
@@ -113,7 +113,7 @@ final class Kinds {
         operation == Operation.BARRIER
             ? ""
             : TYPES.getOrDefault(key.type, key.type.toLowerCase(Locale.ROOT));
-    return new Recorded.Kind(
+    return new DumpEntries.Kind(
         key.group,
         description,
         Signature.of(operation, count, type),
@@ -133,7 +133,7 @@ final class Kinds {
     }
     return list.isEmpty()
         ? null
-        : sites.computeIfAbsent(list, _ -> requireNonNull(Frames.link(list)).own());
+        : sites.computeIfAbsent(list, _ -> requireNonNull(Frames.link(list)));
   }
 
   private static CallSite frame(Map<?, ?> frame) {

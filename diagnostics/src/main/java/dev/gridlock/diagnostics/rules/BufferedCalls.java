@@ -6,8 +6,8 @@ import dev.gridlock.simulator.analysis.Wait;
 import dev.gridlock.simulator.engine.Replay;
 import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
-import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.Note;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
@@ -28,34 +28,34 @@ import org.jspecify.annotations.Nullable;
 /// A recorded job that finished only because MPI let a call return early.
 final class BufferedCalls implements Rule {
   @Override
-  public List<Note> notes(RuleContext seen) {
-    Trace trace = seen.trace();
+  public List<Note> notes(RuleContext job) {
+    Trace trace = job.trace();
     boolean exact =
         trace.communicators().stream()
             .allMatch(each -> each.membership() == Communicator.Membership.KNOWN);
-    if (!seen.has(FactType.RECORDED) || !exact) {
+    if (!job.has(FactType.RECORDED) || !exact) {
       return List.of();
     }
     if (trace.roster().ranksThatAre(RankState.FINISHED).size() < trace.roster().size()) {
-      return strayOfCulprit(seen).stream().toList();
+      return strayOfCulprit(job).stream().toList();
     }
-    return Stream.of(unanswered(seen), standoff(seen), neverAwaited(trace))
+    return Stream.of(unanswered(job), standoff(job), neverAwaited(trace))
         .flatMap(Optional::stream)
         .toList();
   }
 
   /// The first call for which a partner never came. Of old collectives, only the record may be
   /// lost.
-  private static Optional<Note> unanswered(RuleContext seen) {
-    Trace trace = seen.trace();
-    Matching matching = seen.analysis().matching();
+  private static Optional<Note> unanswered(RuleContext job) {
+    Trace trace = job.trace();
+    Matching matching = job.analysis().matching();
     Calls calls = trace.calls();
     return IntStream.range(0, matching.matches())
         .filter(
             match ->
                 matching.size(match) < matching.quorum(match)
                     && matching.communicator(match).kind() == Communicator.Kind.HOST
-                    && (!matching.isCollective(match) || !seen.has(FactType.PAST_LOST)))
+                    && (!matching.isCollective(match) || !job.has(FactType.PAST_LOST)))
         .map(matching::first)
         .filter(call -> calls.operation(call) != Operation.RECV)
         .mapToObj(
@@ -83,14 +83,14 @@ final class BufferedCalls implements Rule {
   }
 
   /// It may be the message that the hang waits for, sent to the wrong rank or communicator.
-  private static Optional<Note> strayOfCulprit(RuleContext seen) {
-    Calls calls = seen.trace().calls();
-    Matching matching = seen.analysis().matching();
+  private static Optional<Note> strayOfCulprit(RuleContext job) {
+    Calls calls = job.trace().calls();
+    Matching matching = job.analysis().matching();
     RankList culprits =
         RankList.union(
-            seen.analysis().report().findings().stream()
+            job.analysis().candidates().stream()
                 .filter(finding -> finding.cause() == Cause.MISSING_PARTICIPANT)
-                .map(Finding::culprits)
+                .map(Candidate::culprits)
                 .toList());
     return matching
         .unreceivedSends()
@@ -103,9 +103,9 @@ final class BufferedCalls implements Rule {
                         + " has sent a message to rank "
                         + calls.peer(call)
                         + " on `"
-                        + seen.trace().communicatorOf(call).name()
+                        + job.trace().communicatorOf(call).name()
                         + "` that nothing has received.",
-                    place(seen.trace(), call)))
+                    place(job.trace(), call)))
         .findFirst();
   }
 
@@ -126,9 +126,9 @@ final class BufferedCalls implements Rule {
   }
 
   /// Replays the calls with none of them returning early.
-  private static Optional<Note> standoff(RuleContext seen) {
-    Replay replay = new Replay(seen.trace(), true);
-    if (Simulator.finishes(replay) || seen.analysis().firstDispute().isPresent()) {
+  private static Optional<Note> standoff(RuleContext job) {
+    Replay replay = new Replay(job.trace(), true);
+    if (Simulator.finishes(replay) || job.analysis().firstDispute().isPresent()) {
       return Optional.empty();
     }
     Analysis strict = Analysis.of(Simulator.simulate(replay));
@@ -156,7 +156,7 @@ final class BufferedCalls implements Rule {
                         + calls.rank(call)
                         + "'s "
                         + calls.operation(call)
-                        + (seen.has(FactType.WILDCARDS)
+                        + (job.has(FactType.WILDCARDS)
                             ? ", given the order in which wildcard receives took their messages"
                             : "")
                         + ". With more data or another MPI, that call waits for a partner who waits for it in turn.",

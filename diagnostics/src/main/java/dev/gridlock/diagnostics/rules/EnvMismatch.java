@@ -3,10 +3,10 @@ package dev.gridlock.diagnostics.rules;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.nccl.Parameter;
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.report.Note;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.RankList;
@@ -27,41 +27,38 @@ final class EnvMismatch implements Rule {
       Pattern.compile("NCCL_(?:COMM_ID|NVLS_CHUNKSIZE|NVLS_NCHANNELS|P2P_LL_THRESHOLD|PAT_ENABLE)");
 
   @Override
-  public Standing standing() {
-    return Standing.FALLBACK;
-  }
-
-  @Override
-  public List<Finding> findings(RuleContext seen) {
-    if (!seen.stopped()) {
+  public List<Candidate> candidates(RuleContext job) {
+    if (!job.stopped()) {
       return List.of();
     }
-    List<Finding> findings = new ArrayList<>();
+    List<Candidate> candidates = new ArrayList<>();
     for (Parameter variable : VARIABLES) {
-      ValueGroups sides = sides(seen, variable);
+      ValueGroups sides = sides(job, variable);
       if (variable.agreement() == Parameter.Agreement.MUST && sides.count() > 1) {
         List<Citation> evidence = new ArrayList<>(sides.cite());
         evidence.addAll(
             RuleContext.cite(
-                seen.all(FactType.TRUNCATED), _ -> "the ranks no longer agree on what is sent"));
-        findings.add(
-            seen.blame(
-                Cause.ENV_MISMATCH,
-                Confidence.LIKELY,
-                variable.name() + " is " + sides.contrast() + ".",
-                sides.deviants(),
-                evidence,
-                variable.remedy()));
+                job.all(FactType.TRUNCATED), _ -> "the ranks no longer agree on what is sent"));
+        candidates.add(
+            job.blame(
+                    Cause.ENV_MISMATCH,
+                    job.differenceOrFault(job.has(FactType.TRUNCATED)),
+                    Set.of(Doubt.INFERRED_CAUSE),
+                    variable.name() + " is " + sides.contrast() + ".",
+                    sides.deviants(),
+                    evidence,
+                    variable.remedy())
+                .since(job.onset(job.all(FactType.TRUNCATED))));
       }
     }
-    return findings;
+    return candidates;
   }
 
   @Override
-  public List<Note> notes(RuleContext seen) {
+  public List<Note> notes(RuleContext job) {
     List<Note> notes = new ArrayList<>();
     for (Parameter variable : VARIABLES) {
-      ValueGroups sides = sides(seen, variable);
+      ValueGroups sides = sides(job, variable);
       if (sides.count() > 1) {
         notes.add(
             new Note(
@@ -71,7 +68,7 @@ final class EnvMismatch implements Rule {
                     + "; it "
                     + Words.label(variable.agreement())
                     + " be the same everywhere.",
-                seen.all(variable.name()).getFirst().at()));
+                job.all(variable.name()).getFirst().at()));
       }
     }
     return notes;
@@ -79,20 +76,20 @@ final class EnvMismatch implements Rule {
 
   /// NCCL logs a variable when it first reads it. So a rank lacks one only if it finished creating
   /// a communicator without the line, and the line is unlikely to be merely lost.
-  private static ValueGroups sides(RuleContext seen, Parameter variable) {
-    List<Observation> set = ValueGroups.latest(seen.all(variable.name()));
+  private static ValueGroups sides(RuleContext job, Parameter variable) {
+    List<Observation> set = ValueGroups.latest(job.all(variable.name()));
     List<Observation> stances = new ArrayList<>(set);
     boolean telling = set.stream().anyMatch(setting -> !setting.value().equals(variable.preset()));
-    boolean folded = seen.has(FactType.LINES_FOLDED);
+    boolean folded = job.has(FactType.LINES_FOLDED);
     if (telling && !folded && !READ_BY_SOME.matcher(variable.name()).matches()) {
       RankList setters = RuleContext.ranks(set);
       Set<String> hosts = Set.copyOf(RuleContext.hosts(set));
-      RankList fromStart = RuleContext.ranks(seen.all(FactType.INTERFACE));
+      RankList fromStart = RuleContext.ranks(job.all(FactType.INTERFACE));
       List<Observation> silent =
-          ValueGroups.latest(seen.all(FactType.INIT_COMPLETE)).stream()
+          ValueGroups.latest(job.all(FactType.INIT_COMPLETE)).stream()
               .filter(done -> fromStart.contains(done.rank()) && !setters.contains(done.rank()))
               .toList();
-      boolean doubtful = seen.has(FactType.LINES_TORN) && silent.size() < set.size();
+      boolean doubtful = job.has(FactType.LINES_TORN) && silent.size() < set.size();
       silent.stream()
           .filter(done -> !doubtful || !hosts.contains(done.host()))
           .forEach(

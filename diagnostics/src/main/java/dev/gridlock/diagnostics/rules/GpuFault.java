@@ -1,23 +1,24 @@
 package dev.gridlock.diagnostics.rules;
 
 import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
-import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.report.Note;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.RankList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
-/// The driver or CUDA reports a hardware error on one of the job's GPUs.
-///
-/// @param standing as a fault, the error must be tied to the process or to the rank that the
-///   waiting leads to; a kernel log goes back weeks. As a last resort, it is enough that the job
-///   used the GPU.
-record GpuFault(Standing standing) implements Rule {
+/// The driver or CUDA reports a hardware error on one of the job's GPUs. A kernel log goes back
+/// weeks, so an error explains other faults only if it is tied to a process, or to the rank that
+/// the waiting leads to.
+final class GpuFault implements Rule {
   /// Other codes, such as 13, 31, 43 and 45, come from the program or from cleaning up after it.
   private static final Map<String, String> HARDWARE =
       Map.ofEntries(
@@ -40,74 +41,97 @@ record GpuFault(Standing standing) implements Rule {
   }
 
   @Override
-  public List<Finding> findings(RuleContext seen) {
-    if (seen.progressed()) {
+  public List<Candidate> candidates(RuleContext job) {
+    if (job.progressed()) {
       return List.of();
     }
-    RankList suspects = seen.analysis().report().culprits();
-    List<Observation> faults = new ArrayList<>();
-    for (Observation xid : seen.all(FactType.XID)) {
-      List<Observation> users = users(seen, xid);
+    RankList suspects = job.analysis().report().culprits();
+    List<Observation> tied = new ArrayList<>(job.all(FactType.GPU_ERROR));
+    List<Observation> possible = new ArrayList<>();
+    for (Observation xid :
+        job.all(FactType.XID).stream().filter(each -> HARDWARE.containsKey(code(each))).toList()) {
+      List<Observation> users = users(job, xid);
       List<Observation> suspected =
           users.stream().filter(user -> suspects.contains(user.rank())).toList();
-      List<Observation> fitting =
-          suspected.isEmpty() && standing == Standing.LAST_RESORT ? users : suspected;
-      // With dumps alone, nothing says which GPU a rank has.
-      boolean possible =
-          !seen.has(FactType.BUS)
-              && (standing == Standing.LAST_RESORT
-                  || (!suspects.isEmpty()
-                      && seen.analysis().report().findings().stream().allMatch(GpuFault::isHalt)));
-      if (HARDWARE.containsKey(code(xid)) && (xid.rank() >= 0 || possible || !fitting.isEmpty())) {
-        faults.add(
-            xid.rank() >= 0 || fitting.size() != 1
-                ? xid
-                : new Observation(
-                    xid.kind(),
-                    fitting.getFirst().rank(),
-                    fitting.getFirst().host(),
-                    xid.name(),
-                    xid.value(),
-                    null,
-                    xid.at()));
+      // Without NCCL's log, nothing says which GPU a rank has.
+      boolean onHost = !job.has(FactType.BUS) && job.trace().roster().hosts().contains(xid.host());
+      if (xid.rank() >= 0 || !suspected.isEmpty()) {
+        tied.addFirst(of(xid, suspected));
+      } else if (onHost
+          && job.trace().roster().hostsOf(suspects).contains(xid.host())
+          && job.analysis().candidates().stream().allMatch(GpuFault::isHalt)) {
+        tied.addFirst(xid);
+      } else if (onHost || !users.isEmpty() || isAllThereIs(job)) {
+        possible.add(of(xid, users));
       }
     }
-    List<Citation> evidence =
-        new ArrayList<>(
-            RuleContext.cite(faults, xid -> "Xid " + code(xid) + " is " + HARDWARE.get(code(xid))));
-    String what =
-        faults.isEmpty() ? "an uncorrectable error" : HARDWARE.get(code(faults.getFirst()));
-    evidence.addAll(
-        RuleContext.cite(seen.all(FactType.GPU_ERROR), _ -> "CUDA reports a hardware error"));
-    faults.addAll(seen.all(FactType.GPU_ERROR));
+    List<Observation> faults = tied.isEmpty() ? possible : tied;
     if (faults.isEmpty()) {
       return List.of();
     }
-    RankList culprits = RuleContext.ranks(faults).isEmpty() ? suspects : RuleContext.ranks(faults);
+    Function<Observation, String> what =
+        fault ->
+            fault.name().equals(FactType.XID.code())
+                ? HARDWARE.getOrDefault(code(fault), "")
+                : "an uncorrectable error";
+    RankList culprits =
+        RuleContext.ranks(faults).isEmpty() && !tied.isEmpty()
+            ? suspects
+            : RuleContext.ranks(faults);
     return List.of(
-        seen.finding(
-            Cause.GPU_FAULT,
-            seen.stopped() && standing == Standing.FAULT && !RuleContext.ranks(faults).isEmpty()
-                ? Confidence.PROVEN
-                : Confidence.LIKELY,
-            (culprits.isEmpty() ? "A GPU" : "The GPU of " + culprits.named())
-                + ValueGroups.on(RuleContext.hosts(faults))
-                + " failed with "
-                + what
-                + ".",
-            culprits,
-            RuleContext.hosts(faults),
-            evidence,
-            "Drain the host and restart the job elsewhere. Reset the GPU, and run `dcgmi diag -r 3` before it is used again."));
+        job.candidate(
+                Cause.GPU_FAULT,
+                tied.isEmpty() ? Basis.CIRCUMSTANCE : Basis.REPORTED_FAULT,
+                job.stopped() && !RuleContext.ranks(tied).isEmpty()
+                    ? Set.of()
+                    : Set.of(Doubt.INFERRED_CAUSE),
+                (culprits.isEmpty() ? "A GPU" : "The GPU of " + culprits.named())
+                    + ValueGroups.on(RuleContext.hosts(faults))
+                    + " failed with "
+                    + what.apply(faults.getFirst())
+                    + ".",
+                culprits,
+                RuleContext.hosts(faults),
+                RuleContext.cite(
+                    faults,
+                    fault ->
+                        (fault.name().equals(FactType.XID.code())
+                                ? "Xid " + code(fault) + " is "
+                                : "CUDA reports ")
+                            + what.apply(fault)),
+                "Drain the host and restart the job elsewhere. Reset the GPU, and run `dcgmi diag -r 3` before it is used again.")
+            .since(job.onset(faults)));
   }
 
-  private static boolean isHalt(Finding finding) {
-    return finding.cause() == Cause.STALLED_RANK || finding.cause() == Cause.DEAD_RANK;
+  /// The same, said of the one rank that uses the GPU.
+  private static Observation of(Observation xid, List<Observation> users) {
+    return xid.rank() >= 0 || users.size() != 1
+        ? xid
+        : xid.with(users.getFirst().rank(), users.getFirst().host(), xid.value());
+  }
+
+  /// Whether the user gave only a kernel log.
+  private static boolean isAllThereIs(RuleContext job) {
+    return job.trace().observations().stream()
+        .allMatch(
+            each ->
+                each.at() == null
+                    || Stream.of(
+                            FactType.XID,
+                            FactType.OOM_KILL,
+                            FactType.GPU_MODEL,
+                            FactType.OUTPUT,
+                            FactType.PROGRESS)
+                        .anyMatch(type -> type.code().equals(each.name())));
+  }
+
+  private static boolean isHalt(Candidate candidate) {
+    return candidate.cause() == Cause.STALLED_RANK || candidate.cause() == Cause.DEAD_RANK;
   }
 
   /// The ranks whose GPU has this bus id, on the line's host if that is known.
-  private static List<Observation> users(RuleContext seen, Observation xid) {
-    return seen.all(FactType.BUS).stream()
+  private static List<Observation> users(RuleContext job, Observation xid) {
+    return job.all(FactType.BUS).stream()
         .filter(
             bus ->
                 xid.value().startsWith(bus.value() + " ")
@@ -116,8 +140,8 @@ record GpuFault(Standing standing) implements Rule {
   }
 
   @Override
-  public List<Note> notes(RuleContext seen) {
-    return seen.all(FactType.XID).stream()
+  public List<Note> notes(RuleContext job) {
+    return job.all(FactType.XID).stream()
         .limit(1)
         .map(
             xid ->

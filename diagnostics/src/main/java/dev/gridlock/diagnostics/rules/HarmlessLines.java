@@ -2,47 +2,62 @@ package dev.gridlock.diagnostics.rules;
 
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Note;
+import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Observation;
+import dev.gridlock.simulator.trace.Trace;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/// Says which alarming lines can be ignored, and which are only consequences.
-final class HarmlessLines implements Rule {
-  @Override
-  public List<Note> notes(RuleContext seen) {
+/// Counts the lines that look alarming and can be ignored.
+public final class HarmlessLines implements Rule {
+  private static final int MAX_QUOTE = 60;
+
+  /// Each kind of line once, with why it is harmless.
+  public static List<Note> each(Trace trace) {
     Map<String, Note> notes = new LinkedHashMap<>();
-    for (Observation line : seen.all(FactType.HARMLESS)) {
-      // Of INFO lines there are many, and few people stumble over them.
-      if (line.at() != null && (line.at().excerpt().contains(" WARN ") || notes.isEmpty())) {
-        String text = line.at().excerpt().replaceFirst("^.*NCCL (?:INFO|WARN) ", "");
+    for (Observation line : trace.observations()) {
+      String why = why(line, trace);
+      if (!why.isEmpty() && line.at() != null) {
+        String text =
+            (line.name().equals(FactType.OUTLIVED.code()) && !line.value().isEmpty()
+                    ? line.value()
+                    : line.at().excerpt())
+                .replaceFirst("^.*NCCL (?:INFO|WARN) ", "");
+        String quote = text.substring(0, Math.min(MAX_QUOTE, text.length())).strip();
         notes.putIfAbsent(
-            line.value(),
-            new Note(
-                "`"
-                    + text.substring(0, Math.min(60, text.length())).strip()
-                    + "` is harmless: "
-                    + line.value()
-                    + ".",
-                line.at()));
+            line.name().equals(FactType.OUTLIVED.code()) ? quote : why,
+            new Note("`" + quote + "` is harmless: " + why + ".", line.at()));
       }
     }
-    seen.all(FactType.PEER_LOST).stream()
-        .limit(1)
-        .forEach(
-            lost ->
-                notes.put(
-                    "",
-                    new Note(
-                        "Closed connections are a consequence: the process at the other end had already gone.",
-                        lost.at())));
-    if (seen.progressed()) {
-      seen.all(FactType.ERROR).stream()
-          .limit(1)
-          .forEach(
-              error ->
-                  notes.put("error", new Note("NCCL warned, but the job went on.", error.at())));
-    }
     return List.copyOf(notes.values());
+  }
+
+  private static String why(Observation line, Trace trace) {
+    if (line.name().equals(FactType.HARMLESS.code())) {
+      return line.value();
+    }
+    if (line.name().equals(FactType.OUTLIVED.code())) {
+      return "its process went on afterwards";
+    }
+    if (line.name().equals(FactType.PEER_LOST.code())) {
+      return "it is a consequence, since the process at the other end had already gone";
+    }
+    return line.name().equals(FactType.ERROR.code()) && trace.ending() == Ending.PROGRESSED
+        ? "NCCL warned, but the job went on"
+        : "";
+  }
+
+  @Override
+  public List<Note> notes(RuleContext job) {
+    int count = each(job.trace()).size();
+    return count == 0
+        ? List.of()
+        : List.of(
+            Note.of(
+                (count == 1
+                        ? "One kind of line looks alarming and is"
+                        : count + " kinds of line look alarming and are")
+                    + " harmless or only a consequence. `diagnose --harmless` says why."));
   }
 }

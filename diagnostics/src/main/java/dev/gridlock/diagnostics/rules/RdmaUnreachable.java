@@ -3,21 +3,23 @@ package dev.gridlock.diagnostics.rules;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.RankList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /// RDMA packets are sent and never acknowledged.
 final class RdmaUnreachable implements Rule {
   @Override
-  public List<Finding> findings(RuleContext seen) {
-    List<Observation> errors = seen.all(FactType.RDMA_RETRIES);
+  public List<Candidate> candidates(RuleContext job) {
+    List<Observation> errors = job.all(FactType.RDMA_RETRIES);
     // A dead peer stops acknowledging too.
-    if (errors.isEmpty() || seen.has(FactType.DEATH)) {
+    if (errors.isEmpty() || job.has(FactType.DEATH)) {
       return List.of();
     }
     boolean linkLocal =
@@ -28,7 +30,7 @@ final class RdmaUnreachable implements Rule {
     Map<String, List<Observation>> byPeer = errors.stream().collect(groupingBy(Observation::value));
     List<String> hosts =
         RuleContext.hosts(
-            seen.all(FactType.INTERFACE).stream()
+            job.all(FactType.INTERFACE).stream()
                 .filter(
                     setting ->
                         RuleContext.hosts(
@@ -40,19 +42,21 @@ final class RdmaUnreachable implements Rule {
                 .toList());
     hosts = hosts.size() == 1 ? hosts : List.of();
     return List.of(
-        seen.finding(
-            Cause.RDMA_UNREACHABLE,
-            Confidence.LIKELY,
-            "RDMA traffic from "
-                + RuleContext.who(errors)
-                + " gets no answer"
-                + (hosts.isEmpty() ? "" : " from " + hosts.getFirst())
-                + (linkLocal ? "; it uses a link-local GID, which cannot be routed." : "."),
-            RankList.EMPTY,
-            hosts,
-            RuleContext.cite(errors, _ -> "the adapter gave up after its retries"),
-            linkLocal
-                ? "Set NCCL_IB_GID_INDEX to the RoCE v2 entry with an IPv4 address (`show_gids` lists them; often 3), or use NCCL 2.21 or newer, which picks it."
-                : "Test the path with `ib_write_bw` between the hosts, and check ports with `ibstat`, the GID index and any security group. If the job had been running for long, look for a failed link or peer. NCCL_IB_DISABLE=1 confirms it."));
+        job.candidate(
+                Cause.RDMA_UNREACHABLE,
+                Basis.REPORTED_FAULT,
+                Set.of(Doubt.INFERRED_CAUSE),
+                "RDMA traffic from "
+                    + RuleContext.who(errors)
+                    + " gets no answer"
+                    + (hosts.isEmpty() ? "" : " from " + hosts.getFirst())
+                    + (linkLocal ? "; it uses a link-local GID, which cannot be routed." : "."),
+                RankList.EMPTY,
+                hosts,
+                RuleContext.cite(errors, _ -> "the adapter gave up after its retries"),
+                linkLocal
+                    ? "Set NCCL_IB_GID_INDEX to the RoCE v2 entry with an IPv4 address (`show_gids` lists them; often 3), or use NCCL 2.21 or newer, which picks it."
+                    : "Test the path with `ib_write_bw` between the hosts, and check ports with `ibstat`, the GID index and any security group. If the job had been running for long, look for a failed link or peer. NCCL_IB_DISABLE=1 confirms it.")
+            .since(job.onset(errors)));
   }
 }

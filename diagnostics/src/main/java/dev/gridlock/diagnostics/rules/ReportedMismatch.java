@@ -1,23 +1,20 @@
 package dev.gridlock.diagnostics.rules;
 
 import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.Observation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /// PyTorch or NCCL has itself noticed that ranks make different calls.
 final class ReportedMismatch implements Rule {
-  @Override
-  public Standing standing() {
-    return Standing.FALLBACK;
-  }
 
   @Override
-  public List<Finding> findings(RuleContext seen) {
-    List<Observation> reports = seen.all(FactType.FINGERPRINT);
+  public List<Candidate> candidates(RuleContext job) {
+    List<Observation> reports = job.all(FactType.FINGERPRINT);
     if (reports.isEmpty()) {
       return List.of();
     }
@@ -28,7 +25,7 @@ final class ReportedMismatch implements Rule {
       if (parts.length == 2 && parts[0].matches("\\d{1,7}")) {
         int member = Integer.parseInt(parts[0]);
         int rank =
-            report.rank() < 0 && member < seen.trace().roster().size() ? member : report.rank();
+            report.rank() < 0 && member < job.trace().roster().size() ? member : report.rank();
         calls.add(
             new Observation(
                 report.kind(), rank, report.host(), report.name(), parts[1], null, report.at()));
@@ -36,14 +33,18 @@ final class ReportedMismatch implements Rule {
     }
     ValueGroups sides = ValueGroups.of(ValueGroups.latest(calls), Observation::value);
     return List.of(
-        seen.blame(
-            Cause.COLLECTIVE_MISMATCH,
-            sides.minority().isEmpty() ? Confidence.PROVEN : Confidence.LIKELY,
-            sides.count() < 2
-                ? "PyTorch found that ranks make different collective calls."
-                : "The call is " + sides.contrast() + ".",
-            sides.minority(),
-            sides.count() < 2 ? RuleContext.cite(reports, _ -> "the calls differ") : sides.cite(),
-            "Make all ranks of the group call the same collective with tensors of the same shape and type."));
+        job.blame(
+                Cause.COLLECTIVE_MISMATCH,
+                job.differenceOrFault(true),
+                sides.minority().isEmpty() ? Set.of() : Set.of(Doubt.INFERRED_CAUSE),
+                sides.count() < 2
+                    ? "PyTorch found that ranks make different collective calls."
+                    : "The call is " + sides.contrast() + ".",
+                sides.minority(),
+                sides.count() < 2
+                    ? RuleContext.cite(reports, _ -> "the calls differ")
+                    : sides.cite(),
+                "Make all ranks of the group call the same collective with tensors of the same shape and type.")
+            .since(job.onset(reports)));
   }
 }

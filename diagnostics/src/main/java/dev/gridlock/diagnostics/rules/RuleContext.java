@@ -3,10 +3,11 @@ package dev.gridlock.diagnostics.rules;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.input.NaturalOrder;
 import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Observation;
@@ -21,7 +22,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// A trace with its observations sorted by name, and the words that rules share.
 final class RuleContext {
@@ -51,12 +55,12 @@ final class RuleContext {
     return byName.getOrDefault(name, List.of());
   }
 
-  List<Observation> all(FactType sign) {
-    return all(sign.code());
+  List<Observation> all(FactType type) {
+    return all(type.code());
   }
 
-  boolean has(FactType sign) {
-    return !all(sign).isEmpty();
+  boolean has(FactType type) {
+    return !all(type).isEmpty();
   }
 
   boolean progressed() {
@@ -66,6 +70,27 @@ final class RuleContext {
   /// Whether a recorded job ended on an error before anything was stuck for long.
   boolean brokeOff() {
     return has(FactType.RECORDED) && has(FactType.EXIT) && trace.ending() == Ending.UNKNOWN;
+  }
+
+  /// Whether something gave up waiting: a timeout, a watchdog, or the job's time limit.
+  boolean timedOut() {
+    return Stream.of(
+            FactType.TIMEOUT, FactType.WATCHDOG_STUCK, FactType.CANCELLED, FactType.NO_UNIQUE_ID)
+        .anyMatch(this::has);
+  }
+
+  /// A difference between ranks explains whatever their calls show if a library `refused` them for
+  /// it, unless the calls themselves disagree.
+  Basis differenceOrFault(boolean refused) {
+    return refused
+            && analysis.candidates().stream()
+                .noneMatch(found -> found.cause() == Cause.COLLECTIVE_MISMATCH)
+        ? Basis.REPORTED_FAULT
+        : Basis.DIFFERENCE;
+  }
+
+  RankList ranksThatAre(RankState state) {
+    return trace.roster().ranksThatAre(state);
   }
 
   boolean stopped() {
@@ -90,7 +115,20 @@ final class RuleContext {
   /// "ranks 4-7 on n2", or as much of that as is known.
   static String who(Collection<Observation> observations) {
     RankList ranks = ranks(observations);
-    return (ranks.isEmpty() ? "a process" : ranks.named()) + ValueGroups.on(hosts(observations));
+    return (ranks.isEmpty() ? processes(observations) : ranks.named())
+        + ValueGroups.on(hosts(observations));
+  }
+
+  private static String processes(Collection<Observation> observations) {
+    List<String> known =
+        observations.stream()
+            .map(Observation::process)
+            .filter(Objects::nonNull)
+            .distinct()
+            .toList();
+    return known.size() == 1
+        ? "the process " + known.getFirst()
+        : known.isEmpty() ? "a process" : "several processes";
   }
 
   /// The first line from each of the first few hosts.
@@ -106,21 +144,24 @@ final class RuleContext {
     return List.copyOf(byHost.values());
   }
 
-  /// A finding that blames the ranks and hosts of these observations.
-  Finding blame(
+  /// A candidate that blames the ranks and hosts of these observations.
+  Candidate blame(
       Cause cause,
-      Confidence confidence,
+      Basis basis,
+      Set<Doubt> doubts,
       String summary,
       Collection<Observation> culprits,
       List<Citation> evidence,
       String fix) {
-    return finding(cause, confidence, summary, ranks(culprits), hosts(culprits), evidence, fix);
+    return candidate(
+        cause, basis, doubts, summary, ranks(culprits), hosts(culprits), evidence, fix);
   }
 
   /// Adds to the evidence the user's own frame, where one of the culprits left a traceback.
-  Finding finding(
+  Candidate candidate(
       Cause cause,
-      Confidence confidence,
+      Basis basis,
+      Set<Doubt> doubts,
       String summary,
       RankList culprits,
       List<String> hosts,
@@ -143,6 +184,20 @@ final class RuleContext {
             trace.roster().ranksThatAre(RankState.BLOCKED).stream()
                 .filter(rank -> !culprits.contains(rank))
                 .toArray());
-    return new Finding(cause, confidence, summary, culprits, hosts, victims, cited, List.of(), fix);
+    return new Candidate(
+        cause, basis, doubts, summary, culprits, hosts, victims, cited, List.of(), fix);
+  }
+
+  /// The first of these reports. A process that dies of a fault may name it only afterwards, so its
+  /// death counts as a report too.
+  @Nullable Observation onset(Collection<Observation> reports) {
+    RankList ranks = ranks(reports);
+    return Stream.concat(
+            reports.stream(),
+            all(FactType.DEATH).stream()
+                .filter(
+                    death -> death.rank() < 0 || ranks.isEmpty() || ranks.contains(death.rank())))
+        .reduce((first, next) -> Observation.precedes(next, first) ? next : first)
+        .orElse(null);
   }
 }

@@ -1,11 +1,17 @@
 package dev.gridlock.diagnostics.rules;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.diagnostics.stacks.FrameTable;
+import dev.gridlock.diagnostics.stacks.StackPosition;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Note;
-import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Observation;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /// Where nothing names a rank, says where the stacks differ, the rarest place first.
 final class StackPlaces implements Rule {
@@ -13,44 +19,39 @@ final class StackPlaces implements Rule {
   private static final int MAX_PLACES = 4;
 
   @Override
-  public List<Note> notes(RuleContext seen) {
-    List<Observation> stacks =
-        ValueGroups.latest(seen.all(FactType.STACK)).stream()
-            .filter(stack -> stack.rank() >= 0)
-            .toList();
-    ValueGroups sides = ValueGroups.of(stacks, StackPlaces::place);
-    if (seen.progressed()
-        || !seen.analysis().report().culprits().isEmpty()
-        || sides.count() < 2
-        || sides.count() > MAX_PLACES) {
+  public List<Note> notes(RuleContext job) {
+    if (job.progressed()) {
       return List.of();
     }
-    List<String> places =
-        sides.sides().stream()
+    Map<Integer, Observation> latest = new TreeMap<>();
+    Stream.concat(job.all(FactType.EXCEPTION).stream(), job.all(FactType.STACK).stream())
+        .filter(
+            each ->
+                each.rank() >= 0
+                    && each.stack() != null
+                    && StackPosition.of(each.stack()).activity() != FrameTable.Activity.HELPER)
+        .forEach(each -> latest.put(each.rank(), each));
+    ValueGroups places = ValueGroups.of(latest.values(), each -> position(each).key().toString());
+    if (places.count() < 2 || places.count() > MAX_PLACES) {
+      return List.of();
+    }
+    List<String> sentences =
+        places.sides().stream()
             .map(
-                side -> RuleContext.ranks(side).does("is", "are") + " in " + place(side.getFirst()))
+                side ->
+                    RuleContext.ranks(side).does("is", "are") + " in " + position(side.getFirst()))
             .toList();
     return List.of(
         new Note(
             "The stacks differ: "
-                + Words.series(places, "and")
-                + ". If they are the same a minute later, start there.",
-            sides.sides().getFirst().getFirst().at()));
+                + Words.series(sentences, "and")
+                + (job.stopped()
+                    ? ". A rank at an earlier line has made a call too many, or waits for one that skipped it."
+                    : ". If they are the same a minute later, start there."),
+            places.sides().getFirst().getFirst().at()));
   }
 
-  /// The user's own frame, and what it calls.
-  private static String place(Observation stack) {
-    if (stack.stack() == null) {
-      return "an unknown place";
-    }
-    List<CallSite> frames = stack.stack().frames();
-    CallSite own = stack.stack().own();
-    int depth = frames.size() - own.frames().size();
-    String called = depth == 0 ? "" : "`" + frames.get(depth - 1).function() + "` from ";
-    return called
-        + "`"
-        + own.function()
-        + "`"
-        + (own.location().file().isEmpty() ? "" : " (" + own + ")");
+  private static StackPosition position(Observation stack) {
+    return StackPosition.of(requireNonNull(stack.stack()));
   }
 }

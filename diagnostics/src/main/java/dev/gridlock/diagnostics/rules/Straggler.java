@@ -16,13 +16,13 @@ final class Straggler implements Rule {
   private static final double MIN_SHARE = 0.8;
 
   @Override
-  public List<Note> notes(RuleContext seen) {
-    if (!seen.progressed() || !seen.has(FactType.DUMP)) {
+  public List<Note> notes(RuleContext job) {
+    if (!job.progressed() || !job.has(FactType.DUMP)) {
       return List.of();
     }
-    Calls calls = seen.trace().calls();
-    Matching matching = seen.analysis().matching();
-    int ranks = seen.trace().roster().size();
+    Calls calls = job.trace().calls();
+    Matching matching = job.analysis().matching();
+    int ranks = job.trace().roster().size();
     int[] late = new int[ranks];
     int[] early = new int[ranks];
     long[] delays = new long[ranks];

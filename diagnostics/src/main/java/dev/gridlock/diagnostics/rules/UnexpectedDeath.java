@@ -2,32 +2,32 @@ package dev.gridlock.diagnostics.rules;
 
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.Observation;
 import java.util.List;
+import java.util.Set;
 
-/// A rank died, and no recorded call shows anyone waiting for it.
+/// A process died whose rank is not known.
 final class UnexpectedDeath implements Rule {
-  @Override
-  public Standing standing() {
-    return Standing.FALLBACK;
-  }
 
   @Override
-  public List<Finding> findings(RuleContext seen) {
-    List<Observation> deaths = seen.all(FactType.DEATH);
-    if (deaths.isEmpty()) {
+  public List<Candidate> candidates(RuleContext job) {
+    List<Observation> deaths = job.all(FactType.DEATH);
+    if (deaths.isEmpty() || !RuleContext.ranks(deaths).isEmpty()) {
       return List.of();
     }
     return List.of(
-        seen.blame(
-            Cause.DEAD_RANK,
-            Confidence.LIKELY,
-            Words.capitalised(RuleContext.who(deaths)) + " " + deaths.getFirst().value() + ".",
-            deaths,
-            RuleContext.cite(deaths, Observation::value),
-            "Fix that error first. The other ranks' timeouts and closed connections follow from it."));
+        job.blame(
+                Cause.DEAD_RANK,
+                Basis.DEATH,
+                Set.of(Doubt.INFERRED_CAUSE),
+                Words.capitalised(RuleContext.who(deaths)) + " " + deaths.getFirst().value() + ".",
+                deaths,
+                RuleContext.cite(deaths, Observation::value),
+                "Fix that error first. The other ranks' timeouts and closed connections follow from it.")
+            .since(job.onset(deaths)));
   }
 }

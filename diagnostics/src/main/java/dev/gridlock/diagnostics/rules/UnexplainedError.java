@@ -1,62 +1,49 @@
 package dev.gridlock.diagnostics.rules;
 
 import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Observation;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /// The job ended on an error that no other rule knows.
 final class UnexplainedError implements Rule {
-  @Override
-  public Standing standing() {
-    return Standing.LAST_RESORT;
-  }
 
   @Override
-  public List<Finding> findings(RuleContext seen) {
-    if (seen.has(FactType.WRONG_RESULTS)) {
+  public List<Candidate> candidates(RuleContext job) {
+    if (job.has(FactType.WRONG_RESULTS)) {
       return List.of(
-          seen.blame(
+          job.blame(
               Cause.UNEXPLAINED,
-              Confidence.PROVEN,
+              Basis.CIRCUMSTANCE,
+              Set.of(),
               "The benchmark's collectives gave wrong results.",
               List.of(),
-              RuleContext.cite(seen.all(FactType.WRONG_RESULTS), _ -> "its check failed"),
+              RuleContext.cite(job.all(FactType.WRONG_RESULTS), _ -> "its check failed"),
               "Run it again with NCCL_P2P_DISABLE=1, then with NCCL_IB_DISABLE=1, to find the path that corrupts data."));
     }
-    if (seen.has(FactType.TRUNCATED) && !seen.progressed()) {
-      return List.of(
-          seen.blame(
-              Cause.COLLECTIVE_MISMATCH,
-              Confidence.SUSPECTED,
-              "A rank was sent another amount of data than it expected.",
-              List.of(),
-              RuleContext.cite(seen.all(FactType.TRUNCATED), _ -> "the two ends disagree"),
-              "Check that all ranks pass the same sizes, and have the same NCCL version and NCCL_* variables. "
-                  + Advice.COLLECT));
-    }
-    if (seen.trace().ending() != Ending.STOPPED && !seen.brokeOff()) {
+    if (job.trace().ending() != Ending.STOPPED && !job.brokeOff()) {
       return List.of();
     }
-    if (seen.has(FactType.TIMEOUT) || seen.has(FactType.WATCHDOG_STUCK)) {
+    if (job.has(FactType.TIMEOUT) || job.has(FactType.WATCHDOG_STUCK)) {
       List<Observation> timeouts =
-          seen.has(FactType.TIMEOUT)
-              ? seen.all(FactType.TIMEOUT)
-              : seen.all(FactType.WATCHDOG_STUCK);
+          job.has(FactType.TIMEOUT) ? job.all(FactType.TIMEOUT) : job.all(FactType.WATCHDOG_STUCK);
       return List.of(
-          seen.blame(
+          job.blame(
               Cause.UNEXPLAINED,
-              Confidence.SUSPECTED,
-              "PyTorch's watchdog fired for "
-                  + RuleContext.who(timeouts)
-                  + ", and the evidence does not show whom they wait for.",
+              Basis.SYMPTOM,
+              Set.of(Doubt.CIRCUMSTANTIAL),
+              Words.capitalised(RuleContext.who(timeouts))
+                  + " timed out, and the evidence does not show whom they waited for.",
               List.of(),
               RuleContext.cite(timeouts, _ -> "a rank that reports a timeout is usually a victim"),
-              Advice.COLLECT));
+              Advice.collect(job)));
     }
     return Stream.of(
             FactType.ERROR,
@@ -64,18 +51,19 @@ final class UnexplainedError implements Rule {
             FactType.EXCEPTION,
             FactType.PEER_LOST,
             FactType.EXIT)
-        .map(seen::all)
+        .map(job::all)
         .filter(errors -> !errors.isEmpty())
         .limit(1)
         .map(
             errors ->
-                seen.blame(
+                job.blame(
                     Cause.UNEXPLAINED,
-                    Confidence.SUSPECTED,
+                    Basis.SYMPTOM,
+                    Set.of(Doubt.CIRCUMSTANTIAL),
                     summary(errors.getFirst()),
                     List.of(),
                     RuleContext.cite(errors.subList(0, 1), _ -> "the first error"),
-                    "Start from the first error. " + Advice.COLLECT))
+                    "Start from the first error. " + Advice.collect(job)))
         .toList();
   }
 

@@ -4,10 +4,11 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.host.Nic;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.Observation;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,9 +26,9 @@ final class UnreachableInterface implements Rule {
   }
 
   @Override
-  public List<Finding> findings(RuleContext seen) {
-    List<Observation> errors = seen.all(FactType.CONNECT_FAILED);
-    List<Observation> interfaces = seen.all(FactType.INTERFACE);
+  public List<Candidate> candidates(RuleContext job) {
+    List<Observation> errors = job.all(FactType.CONNECT_FAILED);
+    List<Observation> interfaces = job.all(FactType.INTERFACE);
     boolean severalHosts = RuleContext.hosts(interfaces).size() > 1;
     List<Observation> virtual =
         interfaces.stream()
@@ -40,18 +41,18 @@ final class UnreachableInterface implements Rule {
     boolean silent =
         !virtual.isEmpty()
             && virtual.size() < interfaces.size()
-            && seen.stopped()
-            && !seen.has(FactType.INIT_COMPLETE);
+            && job.stopped()
+            && !job.has(FactType.INIT_COMPLETE);
     // A peer that has died refuses connections too.
     boolean refused =
         errors.stream()
             .allMatch(error -> error.at() != null && error.at().excerpt().contains("refused"));
     boolean explained =
-        seen.has(FactType.DEATH)
+        job.has(FactType.DEATH)
             || (refused
                 && odd.isEmpty()
-                && (seen.has(FactType.INIT_COMPLETE) || seen.has(FactType.TIMEOUT)));
-    if (seen.progressed() || explained || (errors.isEmpty() && !silent)) {
+                && (job.has(FactType.INIT_COMPLETE) || job.has(FactType.TIMEOUT)));
+    if (job.progressed() || explained || (errors.isEmpty() && !silent)) {
       return List.of();
     }
     Set<String> targets = errors.stream().map(Observation::value).collect(toSet());
@@ -67,18 +68,22 @@ final class UnreachableInterface implements Rule {
                 culprits, setting -> "peers are told to connect to " + address(setting)));
     evidence.addAll(RuleContext.cite(errors, _ -> "the connection fails"));
     return List.of(
-        seen.blame(
-            Cause.WRONG_INTERFACE,
-            culprits.isEmpty() || errors.isEmpty() ? Confidence.SUSPECTED : Confidence.LIKELY,
-            culprits.isEmpty()
-                ? "Ranks cannot connect to each other at the addresses that NCCL chose."
-                : "NCCL chose "
-                    + culprits.getFirst().value().replaceFirst(":", " (")
-                    + ") for "
-                    + RuleContext.who(culprits)
-                    + ", which the other hosts cannot reach.",
-            culprits,
-            evidence,
-            "Set NCCL_SOCKET_IFNAME on every host to the interface of the network that all share (`ip -br address` lists them), and let the firewall pass TCP on it."));
+        job.blame(
+                Cause.WRONG_INTERFACE,
+                errors.isEmpty() ? Basis.CIRCUMSTANCE : Basis.REPORTED_FAULT,
+                culprits.isEmpty() || errors.isEmpty()
+                    ? Set.of(Doubt.CIRCUMSTANTIAL)
+                    : Set.of(Doubt.INFERRED_CAUSE),
+                culprits.isEmpty()
+                    ? "Ranks cannot connect to each other at the addresses that NCCL chose."
+                    : "NCCL chose "
+                        + culprits.getFirst().value().replaceFirst(":", " (")
+                        + ") for "
+                        + RuleContext.who(culprits)
+                        + ", which the other hosts cannot reach.",
+                culprits,
+                evidence,
+                "Set NCCL_SOCKET_IFNAME on every host to the interface of the network that all share (`ip -br address` lists them), and let the firewall pass TCP on it.")
+            .since(job.onset(errors)));
   }
 }

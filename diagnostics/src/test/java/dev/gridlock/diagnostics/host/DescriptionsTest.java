@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gridlock.diagnostics.Diagnosis;
 import dev.gridlock.simulator.InputException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -89,13 +90,13 @@ class DescriptionsTest {
         .hasSize(2)
         .doesNotHaveDuplicates();
     Files.writeString(folder.resolve("nccl.env"), "export NCCL_SOCKET_IFNAME='=eno1'\n");
-    assertThat(Descriptions.recognises(folder)).isTrue();
+    assertThat(Diagnosis.describesHosts(folder)).isTrue();
     Files.writeString(folder.resolve("job.log"), "NCCL version 2.28.9");
     assertThat(Descriptions.read(List.of(folder)).gaps())
         .singleElement()
         .asString()
         .contains("job.log");
-    assertThat(Descriptions.recognises(folder)).isFalse();
+    assertThat(Diagnosis.describesHosts(folder)).isFalse();
   }
 
   @Test

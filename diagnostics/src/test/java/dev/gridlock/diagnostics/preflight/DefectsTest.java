@@ -79,7 +79,7 @@ class DefectsTest {
             .limit(1)
             .forEach(setting -> hosts.forEach(host -> host.set(setting.toString())));
         Report report = Sketch.report(hosts);
-        Object said = defect.confidence() == null ? report.notes() : report.findings();
+        Object said = defect.doubts() == null ? report.notes() : report.findings();
         assertThat(said.toString().contains(defect.symptom()))
             .as("%s on %s", defect.id(), release)
             .isEqualTo(release.equals(last));

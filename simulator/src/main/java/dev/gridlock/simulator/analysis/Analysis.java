@@ -1,10 +1,10 @@
 package dev.gridlock.simulator.analysis;
 
 import dev.gridlock.simulator.matching.Matching;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Candidate;
+import dev.gridlock.simulator.report.JobEnd;
+import dev.gridlock.simulator.report.Ranker;
 import dev.gridlock.simulator.report.Report;
-import dev.gridlock.simulator.report.Verdict;
-import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.List;
@@ -17,21 +17,22 @@ public final class Analysis {
   private final WaitForGraph waits;
   private final DeviceFindings device;
   private final Blame blame;
+  private final List<Candidate> candidates;
   private final Report report;
 
   private Analysis(Trace trace) {
     this.trace = trace;
     this.matching = Matching.of(trace);
-    InFlightCalls fronts = new InFlightCalls(trace, matching);
-    this.waits = new WaitForGraph(trace, matching, fronts);
+    InFlightCalls inFlight = new InFlightCalls(trace, matching);
+    this.waits = new WaitForGraph(trace, matching, inFlight);
     this.blame = new Blame(trace, matching, waits);
     this.device = new DeviceFindings(trace, matching);
-    List<Finding> findings = device.mergedWith(blame.findings());
+    this.candidates = device.mergedWith(blame.findings());
     this.report =
-        new Report(
-            verdict(findings),
-            findings,
-            RankGroups.of(trace, fronts),
+        Ranker.report(
+            candidates,
+            JobEnd.of(trace.ending(), anyoneWaits()),
+            RankGroups.of(trace, inFlight),
             Hazards.notes(trace, matching, blame.faults()),
             trace.gaps());
   }
@@ -40,19 +41,18 @@ public final class Analysis {
     return new Analysis(trace);
   }
 
-  private Verdict verdict(List<Finding> findings) {
-    if (findings.isEmpty()) {
-      return trace.ending() == Ending.PROGRESSED ? Verdict.HEALTHY : Verdict.INCONCLUSIVE;
-    }
-    return trace.ending() == Ending.PROGRESSED
-            || (waits.all().isEmpty() && trace.roster().ranksThatAre(RankState.BLOCKED).isEmpty())
-        ? Verdict.FAILURE
-        : Verdict.HANG;
+  public boolean anyoneWaits() {
+    return !waits.all().isEmpty() || !trace.roster().ranksThatAre(RankState.BLOCKED).isEmpty();
+  }
+
+  /// The causes that the calls alone point to.
+  public List<Candidate> candidates() {
+    return candidates;
   }
 
   /// The earliest calls that disagree, whether or not anyone waits in them. It is for traces whose
   /// arguments are exact. With a dead rank, only the calls in which it died count.
-  public Optional<Finding> firstDispute() {
+  public Optional<Candidate> firstDispute() {
     return blame.firstDispute();
   }
 
@@ -72,6 +72,7 @@ public final class Analysis {
     return device;
   }
 
+  /// From the calls alone. For a real job, `Diagnosis.report` also weighs what it printed.
   public Report report() {
     return report;
   }

@@ -1,7 +1,7 @@
 package dev.gridlock.simulator.analysis;
 
 import dev.gridlock.simulator.matching.Matching;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
@@ -36,9 +36,9 @@ final class Blame {
   private final Matching matching;
   private final WaitForGraph waits;
   private final CallHistories histories;
-  private final TieBreaker precedent;
-  private final DivergenceFinder splits;
-  private final List<Finding> findings = new ArrayList<>();
+  private final TieBreaker tieBreaker;
+  private final DivergenceFinder divergences;
+  private final List<Candidate> findings = new ArrayList<>();
   private final List<Wait> faults = new ArrayList<>();
   private final BitSet blamed = new BitSet();
   private List<Wait> open;
@@ -48,22 +48,24 @@ final class Blame {
     this.matching = matching;
     this.waits = waits;
     this.histories = new CallHistories(trace, matching);
-    this.precedent = new TieBreaker(trace, histories, histories::kind, histories::looseKind);
+    this.tieBreaker = new TieBreaker(trace, histories, histories::kind, histories::looseKind);
     this.open =
         trace.ending() == Ending.PROGRESSED
             ? List.of()
             : waits.all().stream().filter(waits::holdsAnyone).toList();
 
-    StoppedRankFindings halts = new StoppedRankFindings(trace, matching);
-    halts.deaths().forEach(dead -> accept(halts.dead(dead, waitingFor(dead)), waitingFor(dead)));
-    halts.wrongData().ifPresent(findings::add);
+    StoppedRankFindings stoppedRanks = new StoppedRankFindings(trace, matching);
+    stoppedRanks
+        .deaths()
+        .forEach(dead -> accept(stoppedRanks.dead(dead, waitingFor(dead)), waitingFor(dead)));
+    stoppedRanks.wrongData().ifPresent(findings::add);
     boolean stopped = trace.ending() == Ending.STOPPED;
-    splits = new DivergenceFinder(trace, matching, waits, histories, precedent);
+    divergences = new DivergenceFinder(trace, matching, waits, histories, tieBreaker);
     if (stopped && findings.isEmpty()) {
-      blameFrozen(halts);
+      blameFrozen(stoppedRanks);
     }
     if (stopped) {
-      blameAbsent(splits::isStalled, halts::stalled);
+      blameAbsent(divergences::isStalled, stoppedRanks::stalled);
     }
     // Once a rank has halted, a second fault needs better grounds than inferred partners.
     if (!findings.isEmpty()) {
@@ -75,28 +77,31 @@ final class Blame {
                           == Communicator.Membership.KNOWN)
               .toList();
     }
-    UnmatchedMessages strays = new UnmatchedMessages(trace, matching);
-    strays
+    UnmatchedMessages unmatched = new UnmatchedMessages(trace, matching);
+    unmatched
         .find(open, histories, waits)
-        .forEach(pairs -> accept(strays.of(pairs, splits::usage), UnmatchedMessages.waits(pairs)));
-    blameSplits(splits);
+        .forEach(
+            pairs ->
+                accept(unmatched.of(pairs, divergences::usage), UnmatchedMessages.waits(pairs)));
+    blameDivergences(divergences);
     blameCycles();
     // A rank without evidence is only named when nothing else explains the hang.
     if (stopped && findings.isEmpty()) {
-      blameAbsent((rank, _) -> trace.roster().state(rank) == RankState.UNKNOWN, halts::silent);
+      blameAbsent(
+          (rank, _) -> trace.roster().state(rank) == RankState.UNKNOWN, stoppedRanks::silent);
     }
     if (stopped && findings.isEmpty() && !open.isEmpty()) {
-      findings.add(halts.unexplained(open));
+      findings.add(stoppedRanks.unexplained(open));
     } else if (stopped && findings.isEmpty()) {
-      halts.stuckUnseen().ifPresent(findings::add);
+      stoppedRanks.stuckUnseen().ifPresent(findings::add);
     }
   }
 
-  List<Finding> findings() {
+  List<Candidate> findings() {
     return findings;
   }
 
-  Optional<Finding> firstDispute() {
+  Optional<Candidate> firstDispute() {
     Calls calls = trace.calls();
     boolean anyDead = !trace.roster().ranksThatAre(RankState.DEAD).isEmpty();
     return IntStream.range(0, matching.matches())
@@ -114,8 +119,10 @@ final class Blame {
                                 calls.state(call) == CallState.PENDING
                                     && trace.roster().state(calls.rank(call)) == RankState.DEAD))
         .min(Comparator.comparingLong(joined -> calls.start(joined[0])))
-        .map(joined -> splits.of(Wait.past(matching.matchOf(joined[0]), joined[0], RankList.EMPTY)))
-        .map(split -> new DivergenceFindings(trace, matching, waits).of(List.of(split)));
+        .map(
+            joined ->
+                divergences.of(Wait.past(matching.matchOf(joined[0]), joined[0], RankList.EMPTY)))
+        .map(divergence -> new DivergenceFindings(trace, matching, waits).of(List.of(divergence)));
   }
 
   /// The waits at which the findings stand.
@@ -123,7 +130,7 @@ final class Blame {
     return faults;
   }
 
-  private void accept(Finding finding, List<Wait> at) {
+  private void accept(Candidate finding, List<Wait> at) {
     findings.add(finding);
     faults.addAll(at);
     finding.culprits().stream().forEach(blamed::set);
@@ -144,10 +151,10 @@ final class Blame {
         .toList();
   }
 
-  private void blameFrozen(StoppedRankFindings halts) {
+  private void blameFrozen(StoppedRankFindings stoppedRanks) {
     IntList frozen = FrozenRanks.calls(trace, matching, waits);
     if (!frozen.isEmpty()) {
-      Finding finding = halts.frozen(frozen);
+      Candidate finding = stoppedRanks.frozen(frozen);
       accept(
           finding,
           open.stream()
@@ -157,7 +164,7 @@ final class Blame {
   }
 
   private void blameAbsent(
-      BiPredicate<Integer, Wait> atFault, BiFunction<RankList, List<Wait>, Finding> finding) {
+      BiPredicate<Integer, Wait> atFault, BiFunction<RankList, List<Wait>, Candidate> finding) {
     BitSet absent = new BitSet();
     for (Wait wait : open) {
       for (int i = 0; i < wait.missing().size(); i++) {
@@ -173,8 +180,9 @@ final class Blame {
     }
   }
 
-  /// The smallest communicator is the closest to the fault. Its siblings are judged with it.
-  private void blameSplits(DivergenceFinder splits) {
+  /// Starts at the smallest communicator, which is the closest to the fault. Communicators that
+  /// play the same part, such as those of all nodes, are judged together.
+  private void blameDivergences(DivergenceFinder divergences) {
     DivergenceFindings wording = new DivergenceFindings(trace, matching, waits);
     for (boolean decisive : new boolean[] {true, false}) {
       for (List<Wait> siblings : siblingsBySize()) {
@@ -182,14 +190,14 @@ final class Blame {
         open.forEach(wait -> stillOpen.set(wait.index()));
         Map<Divergence.Kind, List<Divergence>> found = new EnumMap<>(Divergence.Kind.class);
         for (Wait wait : siblings) {
-          Divergence split = stillOpen.get(wait.index()) ? splits.of(wait) : null;
-          if (split != null && !isKnownFault(split)) {
-            found.computeIfAbsent(split.kind(), _ -> new ArrayList<>()).add(split);
+          Divergence divergence = stillOpen.get(wait.index()) ? divergences.of(wait) : null;
+          if (divergence != null && !isKnownFault(divergence)) {
+            found.computeIfAbsent(divergence.kind(), _ -> new ArrayList<>()).add(divergence);
           }
         }
         for (List<Divergence> alike : found.values()) {
           alike.removeIf(this::isKnownFault);
-          if (alike.stream().anyMatch(split -> split.decisive() || !decisive)) {
+          if (alike.stream().anyMatch(divergence -> divergence.decisive() || !decisive)) {
             accept(wording.of(alike), alike.stream().map(Divergence::at).toList());
           }
         }
@@ -197,10 +205,10 @@ final class Blame {
     }
   }
 
-  /// A rank that has gone wrong is missed wherever it should have been.
-  private boolean isKnownFault(Divergence split) {
+  /// A rank that is already blamed is also absent from later calls, which is no second fault.
+  private boolean isKnownFault(Divergence divergence) {
     return !blamed.isEmpty()
-        && Stream.of(split.culprits(), split.others())
+        && Stream.of(divergence.culprits(), divergence.others())
             .anyMatch(side -> !side.isEmpty() && side.stream().allMatch(blamed::get));
   }
 
@@ -244,9 +252,9 @@ final class Blame {
               _ -> new ArrayList<>())
           .add(knot);
     }
-    CycleFindings wording = new CycleFindings(trace, matching, waits, histories, precedent);
+    CycleFindings wording = new CycleFindings(trace, matching, waits, histories, tieBreaker);
     for (List<List<Wait>> circles : alike.values()) {
-      // A rank that has gone wrong is out of step with everyone.
+      // A circle through a rank that is already blamed is no second fault.
       circles.removeIf(
           knot -> knot.stream().anyMatch(wait -> wait.waiting().stream().anyMatch(blamed::get)));
       if (!circles.isEmpty()) {

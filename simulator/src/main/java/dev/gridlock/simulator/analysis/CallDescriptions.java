@@ -1,11 +1,14 @@
 package dev.gridlock.simulator.analysis;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
@@ -16,6 +19,7 @@ import dev.gridlock.simulator.trace.Trace;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /// Words and citations for calls and waits, shared by all findings.
 final class CallDescriptions {
@@ -63,8 +67,12 @@ final class CallDescriptions {
     Location record = calls.record(call);
     boolean located = site != null && !site.location().file().isEmpty();
     if (site != null && located) {
-      boolean named = isCaptured(call) && !site.function().isEmpty();
-      evidence.add(new Citation(site.location(), named ? text + ", in " + site.origin() : text));
+      String origin =
+          isCaptured(call)
+              ? requireNonNull(calls.stack(call)).origin()
+              : site.location().excerpt().isEmpty() ? site.function() : "";
+      evidence.add(
+          new Citation(site.location(), origin.isEmpty() ? text : text + ", in " + origin));
     }
     if (record != null) {
       evidence.add(
@@ -108,33 +116,34 @@ final class CallDescriptions {
     return steps;
   }
 
-  /// The most that can be claimed about these waits.
-  Confidence certainty(List<Wait> at) {
+  /// What speaks against any claim about these waits.
+  Set<Doubt> doubts(List<Wait> at) {
     boolean inferred =
         at.stream()
             .anyMatch(
                 wait ->
                     matching.communicator(wait.match()).membership()
                         == Communicator.Membership.INFERRED);
-    return inferred ? Confidence.LIKELY : Confidence.PROVEN;
+    return inferred ? Set.of(Doubt.INFERRED_MEMBERS) : Set.of();
   }
 
   static RankList waiting(List<Wait> at) {
     return RankList.union(at.stream().map(Wait::waiting).toList());
   }
 
-  Finding finding(
+  Candidate finding(
       Cause cause,
-      Confidence confidence,
+      Set<Doubt> doubts,
       String summary,
       RankList culprits,
       RankList victims,
       List<Citation> evidence,
       List<String> explanation,
       String fix) {
-    return new Finding(
+    return new Candidate(
         cause,
-        confidence,
+        cause == Cause.UNEXPLAINED && !doubts.isEmpty() ? Basis.SYMPTOM : Basis.CALLS,
+        doubts,
         Words.capitalised(summary),
         culprits,
         trace.roster().hostsOf(culprits),

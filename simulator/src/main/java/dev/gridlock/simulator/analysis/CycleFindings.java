@@ -3,9 +3,9 @@ package dev.gridlock.simulator.analysis;
 import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
@@ -38,25 +38,25 @@ final class CycleFindings {
   private final Calls calls;
   private final WaitForGraph waits;
   private final CallHistories histories;
-  private final TieBreaker precedent;
-  private final CallDescriptions narration;
+  private final TieBreaker tieBreaker;
+  private final CallDescriptions descriptions;
 
   CycleFindings(
       Trace trace,
       Matching matching,
       WaitForGraph waits,
       CallHistories histories,
-      TieBreaker precedent) {
+      TieBreaker tieBreaker) {
     this.trace = trace;
     this.calls = trace.calls();
     this.waits = waits;
     this.histories = histories;
-    this.precedent = precedent;
-    this.narration = new CallDescriptions(trace, matching);
+    this.tieBreaker = tieBreaker;
+    this.descriptions = new CallDescriptions(trace, matching);
   }
 
   /// One finding for knots that run through the same calls.
-  Finding of(List<List<Wait>> knots) {
+  Candidate of(List<List<Wait>> knots) {
     List<Wait> at = knots.stream().flatMap(List::stream).toList();
     List<Side> sides = sides(at);
     RankList everyone = ranksOf(sides);
@@ -78,7 +78,7 @@ final class CycleFindings {
                         .between(culprits, others, culprits, others, sites))
                 .stream().toList());
     for (Side side : sides.subList(0, Math.min(MAX_CITED, sides.size()))) {
-      narration.cite(
+      descriptions.cite(
           side.call,
           RankList.sorted(side.ranks).does("waits", "wait")
               + " in this "
@@ -92,25 +92,25 @@ final class CycleFindings {
             ? culprits.does("is", "are")
                 + " out of order: "
                 + (culprits.size() == 1
-                    ? "it waits in " + narration.call(odd.getFirst().call)
-                    : "they wait in " + narration.kind(odd.getFirst().call))
+                    ? "it waits in " + descriptions.call(odd.getFirst().call)
+                    : "they wait in " + descriptions.kind(odd.getFirst().call))
                 + " before the call that the others need first."
             : everyone.size() == 1
                 ? everyone.named() + " waits for a call that it only makes later itself."
                 : everyone.named()
                     + " wait for each other in a circle"
                     + (sides.size() == 1
-                        ? ", each in " + narration.kind(sides.getFirst().call)
+                        ? ", each in " + descriptions.kind(sides.getFirst().call)
                         : "")
                     + ".";
-    return narration.finding(
+    return descriptions.finding(
         Cause.WAIT_CYCLE,
-        narration.certainty(at),
+        descriptions.doubts(at),
         summary,
         culprits,
         CallDescriptions.waiting(at),
         evidence,
-        narration.circle(cycle, waits),
+        descriptions.circle(cycle, waits),
         fix(sides.getFirst().call, messages));
   }
 
@@ -124,7 +124,7 @@ final class CycleFindings {
           edge -> {
             if (waits.knot(edge.to()) == waits.knot(wait) && !seen.get(edge.call())) {
               seen.set(edge.call());
-              long usualness = precedent.of(edge.call());
+              long usualness = tieBreaker.of(edge.call());
               Side side =
                   sides.computeIfAbsent(
                       4L * histories.kind(edge.call()) + TieBreaker.habit(usualness),
@@ -134,7 +134,7 @@ final class CycleFindings {
             }
           });
     }
-    if (!sides.values().stream().allMatch(side -> precedent.knowsStepTo(side.call))) {
+    if (!sides.values().stream().allMatch(side -> tieBreaker.knowsStepTo(side.call))) {
       sides.values().forEach(side -> side.usualness = side.ranks.cardinality());
     }
     return sides.values().stream()

@@ -7,7 +7,7 @@ import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.ordering.StaleRead;
 import dev.gridlock.simulator.ordering.StaleReads;
 import dev.gridlock.simulator.ordering.StuckBarriers;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.scenario.Scenario;
 import dev.gridlock.simulator.teams.TeamExhaustion;
 import dev.gridlock.simulator.trace.Origin;
@@ -20,11 +20,11 @@ import java.util.stream.Stream;
 
 /// What goes wrong in a scenario's teams and kernels, apart from ranks that wait for each other.
 public final class DeviceFindings {
-  private final List<Finding> roots;
+  private final List<Candidate> roots;
   private final List<StaleRead> staleReads;
 
   public DeviceFindings(Trace trace, Matching matching) {
-    Optional<Finding> stuck = StuckBarriers.in(trace);
+    Optional<Candidate> stuck = StuckBarriers.in(trace);
     this.roots = Stream.concat(TeamExhaustion.in(trace).stream(), stuck.stream()).toList();
     this.staleReads = StaleReads.in(trace, matching, text -> simulate(trace, text));
   }
@@ -48,13 +48,13 @@ public final class DeviceFindings {
   }
 
   /// All findings. What the waiting says about ranks that are at fault here is only a consequence.
-  List<Finding> mergedWith(List<Finding> ofWaiting) {
-    RankList known = RankList.union(roots.stream().map(Finding::culprits).toList());
-    List<Finding> findings = new ArrayList<>(roots);
+  List<Candidate> mergedWith(List<Candidate> ofWaiting) {
+    RankList known = RankList.union(roots.stream().map(Candidate::culprits).toList());
+    List<Candidate> findings = new ArrayList<>(roots);
     ofWaiting.stream()
         .filter(finding -> roots.isEmpty() || !finding.culprits().without(known).isEmpty())
         .forEach(findings::add);
-    staleReads.forEach(stale -> findings.add(stale.finding()));
+    staleReads.forEach(stale -> findings.add(stale.candidate()));
     return findings;
   }
 }

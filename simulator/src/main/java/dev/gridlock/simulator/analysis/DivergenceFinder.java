@@ -20,7 +20,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/// Finds out whether the members of a wait have parted ways, and who left the rest.
+/// Finds out whether the members of a wait took different paths, and which of them deviated. A rank
+/// that has not reached the call yet is late, not divergent.
 final class DivergenceFinder {
   private final Trace trace;
   private final Calls calls;
@@ -72,8 +73,9 @@ final class DivergenceFinder {
     return trace.roster().state(rank) == RankState.RUNNING && !hasPassedBy(rank, wait);
   }
 
-  /// Whether a running rank is not expected at the wait. That is so if a call which hardly anyone
-  /// makes is new to its makers too, or if a rank misses a creation and nothing shows it busy.
+  /// Whether a running rank has skipped the call rather than stalled before it. That is so if few
+  /// ranks make the call and never made it before, or if the call is a creation and nothing shows
+  /// the rank busy.
   private boolean hasPassedBy(int rank, Wait wait) {
     if (trace.ending() != Ending.STOPPED || histories.isSeenBusy(rank)) {
       return false;
@@ -152,12 +154,12 @@ final class DivergenceFinder {
         && matching.communicator(wait.match()).membership() == Communicator.Membership.INFERRED) {
       return null;
     }
-    Divergence split = vote(wait, RankList.sorted(away), histories.firstMissed(wait));
+    Divergence divergence = vote(wait, RankList.sorted(away), histories.firstMissed(wait));
     return certain
             || calls.operation(wait.call()).createsCommunicator()
             || histories.hasLeftOut(away.getInt(0), wait.call())
             || isOmission(away.getInt(0), wait)
-        ? split
+        ? divergence
         : null;
   }
 

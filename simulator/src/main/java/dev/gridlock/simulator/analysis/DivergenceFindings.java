@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.matching.Disagreement;
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
@@ -21,11 +21,13 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/// Findings for members that parted ways: some skip a call, make it alone, or make another.
+/// Findings for members that diverge: some skip a call, make it alone, or make another.
 final class DivergenceFindings {
   private static final int MAX_SIDES = 3;
 
@@ -33,37 +35,35 @@ final class DivergenceFindings {
   private final Calls calls;
   private final Matching matching;
   private final WaitForGraph waits;
-  private final CallDescriptions narration;
+  private final CallDescriptions descriptions;
 
   DivergenceFindings(Trace trace, Matching matching, WaitForGraph waits) {
     this.trace = trace;
     this.calls = trace.calls();
     this.matching = matching;
     this.waits = waits;
-    this.narration = new CallDescriptions(trace, matching);
+    this.descriptions = new CallDescriptions(trace, matching);
   }
 
-  /// One finding for splits of one kind at one place.
-  Finding of(List<Divergence> splits) {
-    RankList culprits = RankList.union(splits.stream().map(Divergence::culprits).toList());
+  /// One finding for divergences of one kind at one place.
+  Candidate of(List<Divergence> divergences) {
+    RankList culprits = RankList.union(divergences.stream().map(Divergence::culprits).toList());
     RankList others =
-        RankList.union(splits.stream().map(Divergence::others).toList()).without(culprits);
-    List<Wait> at = splits.stream().map(Divergence::at).toList();
-    Confidence confidence =
-        narration
-            .certainty(at)
-            .atMost(
-                culprits.isEmpty() || splits.stream().allMatch(Divergence::decisive)
-                    ? Confidence.PROVEN
-                    : Confidence.LIKELY);
+        RankList.union(divergences.stream().map(Divergence::others).toList()).without(culprits);
+    List<Wait> at = divergences.stream().map(Divergence::at).toList();
+    Set<Doubt> doubts = new HashSet<>(descriptions.doubts(at));
+    if (!culprits.isEmpty() && !divergences.stream().allMatch(Divergence::decisive)) {
+      doubts.add(Doubt.NO_MAJORITY);
+    }
     // Where some wait in the skipped call itself, that is the one to show.
     Divergence first =
-        splits.stream()
-            .filter(split -> calls.state(split.call()) == CallState.PENDING)
+        divergences.stream()
+            .filter(divergence -> calls.state(divergence.call()) == CallState.PENDING)
             .findFirst()
-            .orElse(splits.getFirst());
+            .orElse(divergences.getFirst());
     boolean inIt =
-        splits.stream().allMatch(split -> calls.state(split.call()) != CallState.COMPLETED);
+        divergences.stream()
+            .allMatch(divergence -> calls.state(divergence.call()) != CallState.COMPLETED);
     Optional<Citation> branch =
         matching.isCollective(first.at().match())
             ? new DivergentBranches(trace)
@@ -74,11 +74,11 @@ final class DivergenceFindings {
                     first.kind() == Divergence.Kind.SKIPPED ? calls.site(first.call()) : null);
     List<Citation> evidence = new ArrayList<>(branch.stream().toList());
     if (first.kind() == Divergence.Kind.DISAGREED) {
-      return disagreement(first, confidence, culprits, CallDescriptions.waiting(at), evidence);
+      return disagreement(first, doubts, culprits, CallDescriptions.waiting(at), evidence);
     }
     RankList makers = first.kind() == Divergence.Kind.ALONE ? culprits : makers(at, others);
     RankList away = first.kind() == Divergence.Kind.ALONE && !others.isEmpty() ? others : culprits;
-    narration.cite(
+    descriptions.cite(
         first.call(),
         inIt
             ? makers.does("waits", "wait") + " here for " + away.named()
@@ -93,14 +93,14 @@ final class DivergenceFindings {
         first.kind() == Divergence.Kind.ALONE
             ? alone(first.call(), culprits)
             : skipped(first.call(), culprits, makers, inIt);
-    return narration.finding(
+    return descriptions.finding(
         Cause.MISSING_PARTICIPANT,
-        confidence,
+        doubts,
         summary,
         culprits,
         first.kind() == Divergence.Kind.ALONE ? others : CallDescriptions.waiting(at),
         evidence,
-        explain(first, splits.size()),
+        explain(first, divergences.size()),
         fix(first, branch.isPresent()));
   }
 
@@ -111,8 +111,8 @@ final class DivergenceFindings {
     return !arrived.isEmpty() ? arrived : !making.isEmpty() ? making : others;
   }
 
-  private List<CallSite> sitesOf(Divergence split) {
-    return Arrays.stream(matching.calls(split.at().match()))
+  private List<CallSite> sitesOf(Divergence divergence) {
+    return Arrays.stream(matching.calls(divergence.at().match()))
         .filter(call -> calls.state(call) != CallState.PLANNED)
         .map(calls::siteNumber)
         .filter(site -> site != Calls.NONE)
@@ -125,7 +125,7 @@ final class DivergenceFindings {
     if (calls.operation(call) == Operation.NCCL_INIT) {
       return culprits.does("never joins", "never join")
           + " the "
-          + narration.communicator(call)
+          + descriptions.communicator(call)
           + " communicator that "
           + makers.does("is", "are")
           + " creating.";
@@ -133,7 +133,7 @@ final class DivergenceFindings {
     if (calls.peer(call) == Calls.NONE) {
       return culprits.does("skips", "skip")
           + " the "
-          + narration.call(call)
+          + descriptions.call(call)
           + " that "
           + (inIt ? makers.does("waits", "wait") + " in." : makers.does("makes", "make") + ".");
     }
@@ -142,7 +142,7 @@ final class DivergenceFindings {
         + " the "
         + missed
         + " on "
-        + narration.communicator(call)
+        + descriptions.communicator(call)
         + " that "
         + makers.does("waits", "wait")
         + " for.";
@@ -152,13 +152,13 @@ final class DivergenceFindings {
     if (calls.peer(call) == Calls.NONE) {
       return culprits.does("calls", "call")
           + " "
-          + narration.call(call)
+          + descriptions.call(call)
           + ", which the other members never do.";
     }
     String partner = calls.operation(call).counterpart() + "s";
     return culprits.does("waits", "wait")
         + " in a "
-        + narration.kind(call)
+        + descriptions.kind(call)
         + (calls.signature(call).access() == null ? " for a message" : "")
         + " that nobody "
         + partner
@@ -179,41 +179,44 @@ final class DivergenceFindings {
                               && calls.siteNumber(waits.blockingCall(rank))
                                   == calls.siteNumber(call))
                   .toArray());
-      narration.cite(
+      descriptions.cite(
           call, there.does("has", "have") + " gone on to this " + calls.operation(call), evidence);
     }
   }
 
-  private List<String> explain(Divergence split, int siblings) {
-    RankList away = split.kind() == Divergence.Kind.ALONE ? split.others() : split.culprits();
+  private List<String> explain(Divergence divergence, int siblings) {
+    RankList away =
+        divergence.kind() == Divergence.Kind.ALONE ? divergence.others() : divergence.culprits();
     List<String> steps = new ArrayList<>();
-    if (!split.at().waiting().isEmpty()
+    if (!divergence.at().waiting().isEmpty()
         && away.stream().allMatch(rank -> trace.roster().state(rank) == RankState.FINISHED)) {
-      steps.add(narration.waits(split.at(), away));
+      steps.add(descriptions.waits(divergence.at(), away));
       steps.add(Words.capitalised(away.does("has", "have")) + " already finished.");
-    } else if (matching.disagreement(split.at().match()) != null) {
+    } else if (matching.disagreement(divergence.at().match()) != null) {
       steps.add(
           "Collectives meet by position, so this "
-              + calls.operation(split.call())
+              + calls.operation(divergence.call())
               + " has met the next call of "
               + away.named()
               + ".");
     } else {
-      steps.add(narration.waits(split.at(), away));
-      narration.circle(waits.cycleThrough(split.at()), waits).stream().skip(1).forEach(steps::add);
+      steps.add(descriptions.waits(divergence.at(), away));
+      descriptions.circle(waits.cycleThrough(divergence.at()), waits).stream()
+          .skip(1)
+          .forEach(steps::add);
     }
     if (siblings > 1) {
       String noun =
-          matching.isCollective(split.at().match())
-              ? narration.communicator(split.call()) + " communicator"
+          matching.isCollective(divergence.at().match())
+              ? descriptions.communicator(divergence.call()) + " communicator"
               : "message";
       steps.add("The same happens on " + Words.count(siblings - 1, "more " + noun) + ".");
     }
     return steps;
   }
 
-  private String fix(Divergence split, boolean atBranch) {
-    int call = split.call();
+  private String fix(Divergence divergence, boolean atBranch) {
+    int call = divergence.call();
     if (calls.operation(call) == Operation.WAIT_SIGNAL) {
       return "This wait needs signal number "
           + calls.sequence(call)
@@ -226,7 +229,7 @@ final class DivergenceFindings {
     if (calls.operation(call) == Operation.SPLIT_STRIDED
         || calls.operation(call) == Operation.SPLIT_2D) {
       return "Make every PE of "
-          + narration.communicator(call)
+          + descriptions.communicator(call)
           + " call this split, also those that are not in the new team.";
     }
     if (calls.peer(call) != Calls.NONE) {
@@ -234,37 +237,39 @@ final class DivergenceFindings {
     }
     return atBranch
         ? "Agree on the condition across "
-            + narration.communicator(call)
+            + descriptions.communicator(call)
             + " before branching on it, for example with an all_reduce."
         : "Make every member of "
-            + narration.communicator(call)
+            + descriptions.communicator(call)
             + " reach this "
             + calls.operation(call)
             + ". If it depends on a condition, agree on that first, for example with an all_reduce.";
   }
 
-  private Finding disagreement(
-      Divergence split,
-      Confidence confidence,
+  private Candidate disagreement(
+      Divergence divergence,
+      Set<Doubt> doubts,
       RankList culprits,
       RankList waiting,
       List<Citation> evidence) {
-    int match = split.at().match();
+    int match = divergence.at().match();
     Disagreement aspect = requireNonNull(matching.disagreement(match));
     List<String> explanation =
-        aspect == Disagreement.SHARES ? shares(match, evidence) : sides(split, aspect, evidence);
+        aspect == Disagreement.SHARES
+            ? shares(match, evidence)
+            : sides(divergence, aspect, evidence);
     String what =
         aspect == Disagreement.OPERATION
             ? "collective "
                 + Words.number(matching.position(match))
                 + " on "
-                + narration.communicator(split.call())
+                + descriptions.communicator(divergence.call())
             : (matching.isCollective(match)
-                ? narration.kind(split.call())
-                : "a message on " + narration.communicator(split.call()));
+                ? descriptions.kind(divergence.call())
+                : "a message on " + descriptions.communicator(divergence.call()));
     String summary =
         culprits.isEmpty()
-            ? split.others().named()
+            ? divergence.others().named()
                 + " disagree on "
                 + aspect.subject()
                 + " in "
@@ -272,7 +277,7 @@ final class DivergenceFindings {
                 + (matching.isCollective(match) ? ", and neither side is in the majority." : ".")
             : culprits.does("disagrees", "disagree")
                 + " with "
-                + (split.others().size() == 1 ? "the other side" : "the other members")
+                + (divergence.others().size() == 1 ? "the other side" : "the other members")
                 + " on "
                 + aspect.subject()
                 + " in "
@@ -291,19 +296,12 @@ final class DivergenceFindings {
               "Call new_group for every group on every rank, members or not, in the same order.";
           case TYPE, ROOT, REDUCTION -> "Make all sides agree on " + aspect.subject() + ".";
         };
-    return narration.finding(
-        Cause.COLLECTIVE_MISMATCH,
-        confidence,
-        summary,
-        culprits,
-        waiting,
-        evidence,
-        explanation,
-        fix);
+    return descriptions.finding(
+        Cause.COLLECTIVE_MISMATCH, doubts, summary, culprits, waiting, evidence, explanation, fix);
   }
 
-  private List<String> sides(Divergence split, Disagreement aspect, List<Citation> evidence) {
-    Map<String, IntArrayList> sides = aspect.sides(calls, matching.calls(split.at().match()));
+  private List<String> sides(Divergence divergence, Disagreement aspect, List<Citation> evidence) {
+    Map<String, IntArrayList> sides = aspect.sides(calls, matching.calls(divergence.at().match()));
     List<String> sentences = new ArrayList<>();
     sides.entrySet().stream()
         .sorted(Comparator.comparingInt(side -> side.getValue().size()))
@@ -319,7 +317,7 @@ final class DivergenceFindings {
                       ? ranks.does("calls ", "call ") + calls.signature(call)
                       : ranks.does("gives ", "give ") + side.getKey();
               int cited = evidence.size();
-              narration.cite(call, text, evidence);
+              descriptions.cite(call, text, evidence);
               if (evidence.size() == cited) {
                 sentences.add(Words.capitalised(text) + ".");
               }
@@ -335,7 +333,7 @@ final class DivergenceFindings {
     Disagreement.UnequalShare share =
         Disagreement.unequalShares(calls, matching.calls(match)).getFirst();
     int receiver = calls.rank(share.receivingCall());
-    narration.cite(
+    descriptions.cite(
         share.sendingCall(),
         "rank "
             + calls.rank(share.sendingCall())
@@ -348,7 +346,7 @@ final class DivergenceFindings {
             + " to rank "
             + receiver,
         evidence);
-    narration.cite(
+    descriptions.cite(
         share.receivingCall(),
         "rank " + receiver + " expects " + Words.number(share.expected()),
         evidence);

@@ -23,10 +23,10 @@ final class RankGroups {
   private RankGroups() {}
 
   /// Ordered by their lowest rank.
-  static List<RankGroup> of(Trace trace, InFlightCalls fronts) {
+  static List<RankGroup> of(Trace trace, InFlightCalls inFlight) {
     Map<Place, IntArrayList> places = new LinkedHashMap<>();
     for (int rank = 0; rank < trace.roster().size(); rank++) {
-      places.computeIfAbsent(place(trace, fronts, rank), _ -> new IntArrayList()).add(rank);
+      places.computeIfAbsent(place(trace, inFlight, rank), _ -> new IntArrayList()).add(rank);
     }
     List<RankGroup> groups = new ArrayList<>();
     places.forEach(
@@ -37,14 +37,16 @@ final class RankGroups {
                     place.state(),
                     place.operation(),
                     place.communicator(),
-                    place.site() == Calls.NONE ? null : trace.calls().sites().get(place.site()))));
+                    place.site() == Calls.NONE
+                        ? null
+                        : trace.calls().sites().get(place.site()).own())));
     return groups;
   }
 
-  private static Place place(Trace trace, InFlightCalls fronts, int rank) {
+  private static Place place(Trace trace, InFlightCalls inFlight, int rank) {
     Calls calls = trace.calls();
     RankState state = trace.roster().state(rank);
-    int call = state == RankState.BLOCKED ? fronts.blockingCall(rank) : Calls.NONE;
+    int call = state == RankState.BLOCKED ? inFlight.blockingCall(rank) : Calls.NONE;
     for (int position = trace.callCount(rank) - 1;
         call == Calls.NONE && position >= 0 && state == RankState.BLOCKED;
         position--) {

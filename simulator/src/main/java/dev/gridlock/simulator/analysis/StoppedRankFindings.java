@@ -1,16 +1,18 @@
 package dev.gridlock.simulator.analysis;
 
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Operation;
+import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Roster;
@@ -24,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -33,13 +36,13 @@ final class StoppedRankFindings {
 
   private final Trace trace;
   private final Matching matching;
-  private final CallDescriptions narration;
+  private final CallDescriptions descriptions;
   private final Int2ObjectOpenHashMap<Observation> deaths = new Int2ObjectOpenHashMap<>();
 
   StoppedRankFindings(Trace trace, Matching matching) {
     this.trace = trace;
     this.matching = matching;
-    this.narration = new CallDescriptions(trace, matching);
+    this.descriptions = new CallDescriptions(trace, matching);
     observed(Observation.Kind.DEATH).forEach(death -> deaths.putIfAbsent(death.rank(), death));
   }
 
@@ -60,7 +63,7 @@ final class StoppedRankFindings {
     return death == null ? "died" : death.value();
   }
 
-  Finding dead(RankList ranks, List<Wait> at) {
+  Candidate dead(RankList ranks, List<Wait> at) {
     List<Citation> evidence = new ArrayList<>();
     Observation death = deaths.get(ranks.get(0));
     if (death != null && death.at() != null) {
@@ -74,19 +77,21 @@ final class StoppedRankFindings {
     String summary =
         ranks.named() + " " + (ranks.size() > 1 ? reason.replaceFirst("^was ", "were ") : reason);
     return halted(
-        Cause.DEAD_RANK,
-        Confidence.PROVEN,
-        summary.endsWith(".") ? summary : summary + ".",
-        ranks,
-        at,
-        evidence,
-        "Remove the cause of that failure."
-            + (trace.ending() == Ending.STOPPED
-                ? " So that the others do not hang next time, let a failing rank abort the whole job."
-                : ""));
+            Cause.DEAD_RANK,
+            Set.of(),
+            summary.endsWith(".") ? summary : summary + ".",
+            ranks,
+            at,
+            evidence,
+            "Remove the cause of that failure."
+                + (trace.ending() == Ending.STOPPED
+                    ? " So that the others do not hang next time, let a failing rank abort the whole job."
+                    : ""))
+        .withBasis(Basis.DEATH)
+        .since(death == null || trace.origin() instanceof Origin.Scripted ? null : death);
   }
 
-  Finding stalled(RankList ranks, List<Wait> at) {
+  Candidate stalled(RankList ranks, List<Wait> at) {
     if (ranks.stream().allMatch(rank -> StuckGpus.witness(trace, rank) != Calls.NONE)) {
       return stuckGpu(ranks, at);
     }
@@ -123,7 +128,7 @@ final class StoppedRankFindings {
     if (evidence.isEmpty() && trace.callCount(rank) > 0) {
       int last = trace.call(rank, trace.callCount(rank) - 1);
       Operation operation = trace.calls().operation(last);
-      narration.cite(
+      descriptions.cite(
           last,
           "the last call of rank "
               + rank
@@ -131,54 +136,50 @@ final class StoppedRankFindings {
           evidence);
     }
     return halted(
-        Cause.STALLED_RANK,
-        narration
-            .certainty(at)
-            .atMost(
-                2 * ranks.size() > trace.roster().size() ? Confidence.LIKELY : Confidence.PROVEN),
-        seenAlive
-            ? ranks.does("is alive, but has", "are alive, but have") + " stopped making calls."
-            : ranks.does("has", "have") + " stopped making calls, as far as the files show.",
-        ranks,
-        at,
-        evidence,
-        (seenAlive
-                ? ""
-                : "Check that the output of rank "
-                    + rank
-                    + " is whole, and that it was not killed. ")
-            + "Look at what rank "
-            + rank
-            + " does after its last call; `py-spy dump` or `gdb -p` shows its stack. If the work is only slow, such as a checkpoint, share it out or raise the timeout.");
+            Cause.STALLED_RANK,
+            descriptions.doubts(at),
+            seenAlive
+                ? ranks.does("is alive, but has", "are alive, but have") + " stopped making calls."
+                : ranks.does("has", "have") + " stopped making calls, as far as the files show.",
+            ranks,
+            at,
+            evidence,
+            (seenAlive
+                    ? ""
+                    : "Check that the output of rank "
+                        + rank
+                        + " is whole, and that it was not killed. ")
+                + "Look at what rank "
+                + rank
+                + " does after its last call; `py-spy dump` or `gdb -p` shows its stack. If the work is only slow, such as a checkpoint, share it out or raise the timeout.")
+        .doubted(Doubt.NO_MAJORITY, 2 * ranks.size() > trace.roster().size());
   }
 
-  private Finding stuckGpu(RankList ranks, List<Wait> at) {
+  private Candidate stuckGpu(RankList ranks, List<Wait> at) {
     return halted(
-        Cause.STALLED_RANK,
-        narration
-            .certainty(at)
-            .atMost(
-                2 * ranks.size() > trace.roster().size() ? Confidence.LIKELY : Confidence.PROVEN),
-        StuckGpus.summary(ranks),
-        ranks,
-        at,
-        StuckGpus.evidence(trace, narration, ranks.get(0)),
-        StuckGpus.FIX);
+            Cause.STALLED_RANK,
+            descriptions.doubts(at),
+            StuckGpus.summary(ranks),
+            ranks,
+            at,
+            StuckGpus.evidence(trace, descriptions, ranks.get(0)),
+            StuckGpus.FIX)
+        .doubted(Doubt.NO_MAJORITY, 2 * ranks.size() > trace.roster().size());
   }
 
   /// Takes, for each rank, a call that it still holds although the other members have finished it.
-  Finding frozen(IntList held) {
+  Candidate frozen(IntList held) {
     RankList ranks =
         RankList.sorted(IntArrayList.toList(held.intStream().map(trace.calls()::rank)));
     int call = held.getInt(0);
     List<Citation> evidence = new ArrayList<>();
-    narration.cite(call, "rank " + trace.calls().rank(call) + " is still here", evidence);
-    return narration.finding(
+    descriptions.cite(call, "rank " + trace.calls().rank(call) + " is still here", evidence);
+    return descriptions.finding(
         Cause.STALLED_RANK,
-        Confidence.LIKELY,
+        Set.of(Doubt.INFERRED_CAUSE),
         ranks.does("never finishes", "never finish")
             + " the "
-            + narration.call(call)
+            + descriptions.call(call)
             + " that the other members have finished.",
         ranks,
         trace.roster().ranksThatAre(RankState.BLOCKED),
@@ -206,27 +207,28 @@ final class StoppedRankFindings {
         && unknown.equals(RankList.range(unknown.get(0), unknown.get(0) + unknown.size()));
   }
 
-  Finding silent(RankList ranks, List<Wait> at) {
+  Candidate silent(RankList ranks, List<Wait> at) {
     // A capture file outlasts a crash, so a rank without one was never recorded.
-    boolean captured = at.stream().allMatch(wait -> narration.isCaptured(wait.call()));
+    boolean captured = at.stream().allMatch(wait -> descriptions.isCaptured(wait.call()));
     if (captured || !isOneLoss(ranks)) {
       return unexplained(at);
     }
     return halted(
-        Cause.DEAD_RANK,
-        Confidence.LIKELY,
-        "all the waiting leads to " + ranks.named() + ", which left no record.",
-        ranks,
-        at,
-        new ArrayList<>(),
-        "If its files were merely not copied, add them. Otherwise read the output of rank "
-            + ranks.get(0)
-            + " and the system log of its host: it has probably crashed, been killed or frozen.");
+            Cause.DEAD_RANK,
+            Set.of(Doubt.MISSING_RECORD),
+            "all the waiting leads to " + ranks.named() + ", which left no record.",
+            ranks,
+            at,
+            new ArrayList<>(),
+            "If its files were merely not copied, add them. Otherwise read the output of rank "
+                + ranks.get(0)
+                + " and the system log of its host: it has probably crashed, been killed or frozen.")
+        .withBasis(Basis.SILENCE);
   }
 
-  private Finding halted(
+  private Candidate halted(
       Cause cause,
-      Confidence confidence,
+      Set<Doubt> doubts,
       String summary,
       RankList ranks,
       List<Wait> at,
@@ -237,51 +239,45 @@ final class StoppedRankFindings {
         .min(Comparator.comparingInt(wait -> matching.quorum(wait.match())))
         .ifPresent(
             wait -> {
-              narration.cite(wait.call(), wait.waiting().does("waits", "wait") + " here", evidence);
+              descriptions.cite(
+                  wait.call(), wait.waiting().does("waits", "wait") + " here", evidence);
               explanation.add(
-                  narration.waits(wait, wait.missing().without(wait.missing().without(ranks))));
+                  descriptions.waits(wait, wait.missing().without(wait.missing().without(ranks))));
             });
-    return narration.finding(
-        cause,
-        confidence,
-        summary,
-        ranks,
-        CallDescriptions.waiting(at),
-        evidence,
-        explanation,
-        fix);
+    return descriptions.finding(
+        cause, doubts, summary, ranks, CallDescriptions.waiting(at), evidence, explanation, fix);
   }
 
-  Finding unexplained(List<Wait> stuck) {
+  Candidate unexplained(List<Wait> stuck) {
     Wait wait =
         stuck.stream()
             .filter(each -> each.late().isEmpty() && each.missing().isEmpty())
             .findFirst()
             .orElse(stuck.getFirst());
     List<Citation> evidence = new ArrayList<>();
-    narration.cite(wait.call(), wait.waiting().does("waits", "wait") + " here", evidence);
+    descriptions.cite(wait.call(), wait.waiting().does("waits", "wait") + " here", evidence);
     boolean full = wait.late().isEmpty() && wait.missing().isEmpty();
     String summary =
         full
             ? "every member has entered "
-                + narration.call(wait.call())
+                + descriptions.call(wait.call())
                 + ", but it does not finish."
             : "ranks are stuck in "
-                + narration.call(wait.call())
+                + descriptions.call(wait.call())
                 + ", and the evidence does not show why.";
-    return narration.finding(
+    return descriptions.finding(
         Cause.UNEXPLAINED,
-        Confidence.SUSPECTED,
+        Set.of(Doubt.CIRCUMSTANTIAL),
         summary,
         RankList.EMPTY,
         CallDescriptions.waiting(stuck),
         evidence,
-        List.of(narration.waits(wait, wait.missing())),
+        List.of(descriptions.waits(wait, wait.missing())),
         "Run again with NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,ENV,BOOTSTRAP,NET,COLL,DESTROY and, under PyTorch, TORCH_FR_BUFFER_SIZE=2000 TORCH_NCCL_DUMP_ON_TIMEOUT=1. Keep the files of every rank, and `dmesg` from every host.");
   }
 
   /// Ranks are blocked, but in calls whose partners the trace does not show.
-  Optional<Finding> stuckUnseen() {
+  Optional<Candidate> stuckUnseen() {
     RankList blocked = trace.roster().ranksThatAre(RankState.BLOCKED);
     if (blocked.isEmpty() || trace.callCount(blocked.get(0)) == 0) {
       return Optional.empty();
@@ -292,11 +288,11 @@ final class StoppedRankFindings {
       return Optional.empty();
     }
     List<Citation> evidence = new ArrayList<>();
-    narration.cite(call, "rank " + blocked.get(0) + " waits here", evidence);
+    descriptions.cite(call, "rank " + blocked.get(0) + " waits here", evidence);
     return Optional.of(
-        narration.finding(
+        descriptions.finding(
             Cause.UNEXPLAINED,
-            Confidence.SUSPECTED,
+            Set.of(Doubt.CIRCUMSTANTIAL),
             blocked.does("is", "are")
                 + (trace.calls().operation(call) == Operation.SYNC
                     ? " waiting for the GPU, although every call has its partners."
@@ -308,7 +304,7 @@ final class StoppedRankFindings {
             "Compare the places at which the ranks stand."));
   }
 
-  Optional<Finding> wrongData() {
+  Optional<Candidate> wrongData() {
     List<Observation> wrong = observed(Observation.Kind.WRONG_DATA).toList();
     if (wrong.isEmpty()) {
       return Optional.empty();
@@ -319,9 +315,9 @@ final class StoppedRankFindings {
     List<Citation> evidence =
         first.at() == null ? List.of() : List.of(new Citation(first.at(), first.value()));
     return Optional.of(
-        narration.finding(
+        descriptions.finding(
             Cause.UNEXPLAINED,
-            Confidence.PROVEN,
+            Set.of(),
             ranks.named() + " received wrong data.",
             RankList.EMPTY,
             ranks,

@@ -2,10 +2,10 @@ package dev.gridlock.simulator.analysis;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntToLongFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -35,13 +36,13 @@ final class UnmatchedMessages {
   private final Trace trace;
   private final Calls calls;
   private final Matching matching;
-  private final CallDescriptions narration;
+  private final CallDescriptions descriptions;
 
   UnmatchedMessages(Trace trace, Matching matching) {
     this.trace = trace;
     this.calls = trace.calls();
     this.matching = matching;
-    this.narration = new CallDescriptions(trace, matching);
+    this.descriptions = new CallDescriptions(trace, matching);
   }
 
   /// The pairs among these waits: first those with differing tags, then those with a wrong peer.
@@ -110,7 +111,7 @@ final class UnmatchedMessages {
   }
 
   /// `usage` tells how often anyone made a call with the same arguments.
-  Finding of(List<Pair> pairs, IntToLongFunction usage) {
+  Candidate of(List<Pair> pairs, IntToLongFunction usage) {
     int stray = pairs.getFirst().stray().call();
     int other = pairs.getFirst().other().call();
     boolean tags = calls.peer(stray) == calls.rank(other);
@@ -130,12 +131,12 @@ final class UnmatchedMessages {
     List<Citation> evidence =
         new ArrayList<>(new DivergentBranches(trace).ofMessage(culprits, null).stream().toList());
     for (int call : new int[] {stray, other}) {
-      narration.cite(
+      descriptions.cite(
           call,
           "rank "
               + calls.rank(call)
               + (calls.state(call) == CallState.COMPLETED ? " has made this " : " waits in ")
-              + narration.call(call)
+              + descriptions.call(call)
               + (tags ? ", with tag " + calls.signature(call).tag() : ""),
           evidence);
     }
@@ -153,13 +154,13 @@ final class UnmatchedMessages {
             : culprits.does("names", "name")
                 + " the wrong peer: nobody answers "
                 + (culprits.size() == 1 ? "its " : "rank " + calls.rank(stray) + "'s ")
-                + narration.call(stray)
+                + descriptions.call(stray)
                 + ", while rank "
                 + calls.rank(other)
                 + " waits for one.";
-    return narration.finding(
+    return descriptions.finding(
         tags ? Cause.COLLECTIVE_MISMATCH : Cause.MISSING_PARTICIPANT,
-        proven ? Confidence.PROVEN : Confidence.LIKELY,
+        proven ? Set.of() : Set.of(Doubt.INFERRED_CAUSE),
         summary,
         culprits,
         CallDescriptions.waiting(waits(pairs)),

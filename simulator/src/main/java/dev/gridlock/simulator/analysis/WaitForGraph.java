@@ -27,17 +27,17 @@ public final class WaitForGraph {
   private final Trace trace;
   private final Calls calls;
   private final Matching matching;
-  private final InFlightCalls fronts;
+  private final InFlightCalls inFlight;
   private final List<Wait> waits = new ArrayList<>();
   private final IntColumn waitOfMatch = new IntColumn();
   private final FoldedGraph graph;
 
-  WaitForGraph(Trace trace, Matching matching, InFlightCalls fronts) {
+  WaitForGraph(Trace trace, Matching matching, InFlightCalls inFlight) {
     this.trace = trace;
     this.calls = trace.calls();
     this.matching = matching;
-    this.fronts = fronts;
-    fronts
+    this.inFlight = inFlight;
+    inFlight
         .all()
         .forEach(
             call -> {
@@ -58,7 +58,7 @@ public final class WaitForGraph {
     BitSet accounted = new BitSet(0);
     for (int call = matching.first(match); call != Calls.NONE; call = matching.next(call)) {
       int rank = calls.rank(call);
-      if (fronts.hasStarted(call)) {
+      if (inFlight.hasStarted(call)) {
         waiting.add(rank);
       } else if (!isThrough(call)) {
         (isComing(call, started) ? late : missing).add(rank);
@@ -128,7 +128,7 @@ public final class WaitForGraph {
     for (int call = matching.first(wait.match());
         call != Calls.NONE && !wait.late().isEmpty();
         call = matching.next(call)) {
-      if (!fronts.hasStarted(call) && !isThrough(call) && isComing(call, wait.call())) {
+      if (!inFlight.hasStarted(call) && !isThrough(call) && isComing(call, wait.call())) {
         edges(wait, calls.rank(call), call, action);
       }
     }
@@ -138,7 +138,7 @@ public final class WaitForGraph {
   }
 
   private void edges(Wait from, int rank, int queued, Consumer<Edge> action) {
-    fronts.forEachObstacle(
+    inFlight.forEachObstacle(
         rank,
         queued,
         call -> {
@@ -163,14 +163,14 @@ public final class WaitForGraph {
 
   /// The call in which the rank is stuck, or [Calls#NONE].
   public int blockingCall(int rank) {
-    return fronts.blockingCall(rank);
+    return inFlight.blockingCall(rank);
   }
 
   /// A request that nobody waits for, such as a receive posted just in case, is no sign of a fault.
   boolean holdsAnyone(Wait wait) {
     for (int call = matching.first(wait.match()); call != Calls.NONE; call = matching.next(call)) {
-      if (fronts.hasStarted(call)
-          && (calls.lane(call) != Calls.REQUEST || fronts.holdsHost(call))) {
+      if (inFlight.hasStarted(call)
+          && (calls.lane(call) != Calls.REQUEST || inFlight.holdsHost(call))) {
         return true;
       }
     }

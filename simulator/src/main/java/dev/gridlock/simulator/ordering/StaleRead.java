@@ -1,6 +1,6 @@
 package dev.gridlock.simulator.ordering;
 
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Candidate;
 
 /// A finding of stale data, with the write and the read that it tells of.
-public record StaleRead(Finding finding, int write, int read) {}
+public record StaleRead(Candidate candidate, int write, int read) {}

@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Operation;
@@ -65,7 +66,7 @@ public final class StaleReads {
     List<StaleRead> found = new ArrayList<>();
     while (!open.isEmpty() && found.size() < MOST_FINDINGS) {
       Races.Group group = open.removeFirst();
-      Finding finding;
+      Candidate finding;
       if (group.kind.signalled()) {
         Repair repair = Repair.of(races.protocol, group.pairs);
         List<Races.Group> alike =
@@ -82,7 +83,8 @@ public final class StaleReads {
     return found;
   }
 
-  private Finding tooWeak(Races.Group group, List<Races.Group> alike, List<Repair.Change> changes) {
+  private Candidate tooWeak(
+      Races.Group group, List<Races.Group> alike, List<Repair.Change> changes) {
     List<Citation> evidence = new ArrayList<>();
     List<String> explanation = new ArrayList<>();
     List<String> edits = new ArrayList<>();
@@ -106,7 +108,7 @@ public final class StaleReads {
                     "the " + noun(change.call()) + " on " + SourceOrder.line(site(change.call())))
             .toList();
     return finding(
-        Confidence.PROVEN,
+        Set.of(),
         "%s may read stale data from %s: %s %s too weak to order the write before the read."
             .formatted(
                 Words.capitalised(RankList.sorted(readers).named()),
@@ -160,7 +162,7 @@ public final class StaleReads {
             String.join(", ", arguments));
   }
 
-  private Finding unordered(Races.Group group, List<MissingBarriers.Insertion> barriers) {
+  private Candidate unordered(Races.Group group, List<MissingBarriers.Insertion> barriers) {
     int writer = calls.rank(group.write);
     int reader = calls.rank(group.read);
     boolean uncertain = group.readers.stream().anyMatch(protocol.seenSignals()::isUncertain);
@@ -192,7 +194,7 @@ public final class StaleReads {
                 : "Signal after the put, and wait for that before the read. If the read is meant to come first, signal after it, and wait before the put.";
     RankList readers = RankList.sorted(group.readers);
     return finding(
-        uncertain ? Confidence.LIKELY : Confidence.PROVEN,
+        uncertain ? Set.of(Doubt.INFERRED_CALLS) : Set.of(),
         "%s may read %s before or after it is written: nothing orders the put on %s and the read on %s."
             .formatted(
                 Words.capitalised(readers.named()),
@@ -230,17 +232,18 @@ public final class StaleReads {
         cite(group.read, threads.name(group.read) + " may read the old value"));
   }
 
-  private Finding finding(
-      Confidence confidence,
+  private Candidate finding(
+      Set<Doubt> doubts,
       String summary,
       RankList culprits,
       RankList readers,
       List<Citation> evidence,
       List<String> explanation,
       String fix) {
-    return new Finding(
+    return new Candidate(
         Cause.STALE_READ,
-        confidence,
+        Basis.CALLS,
+        doubts,
         summary,
         culprits,
         trace.roster().hostsOf(culprits),

@@ -3,10 +3,10 @@ package dev.gridlock.simulator.ordering;
 import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.trace.Access;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
@@ -22,12 +22,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /// The finding for a kernel whose threads wait in a barrier that other threads never come to.
 public final class StuckBarriers {
   private StuckBarriers() {}
 
-  public static Optional<Finding> in(Trace trace) {
+  public static Optional<Candidate> in(Trace trace) {
     if (trace.ending() != Ending.STOPPED || !trace.hasAccesses()) {
       return Optional.empty();
     }
@@ -53,9 +54,10 @@ public final class StuckBarriers {
     Access shape = threads.access(threads.launch(stuck.getFirst()));
     int ended = shape.block() * shape.thread() - stuck.size();
     return Optional.of(
-        new Finding(
+        new Candidate(
             Cause.MISSING_PARTICIPANT,
-            Confidence.PROVEN,
+            Basis.CALLS,
+            Set.of(),
             "On %s, not every thread of a kernel comes to the %s that others wait in."
                 .formatted(ranks.named(), calls.operation(stuck.getFirst())),
             ranks,

@@ -8,11 +8,6 @@ public enum Confidence {
   LIKELY,
   SUSPECTED;
 
-  /// The weaker of the two.
-  public Confidence atMost(Confidence limit) {
-    return compareTo(limit) >= 0 ? this : limit;
-  }
-
   @Override
   public String toString() {
     return Words.label(this);

@@ -2,6 +2,7 @@ package dev.gridlock.simulator.report;
 
 import dev.gridlock.simulator.trace.RankList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// One root cause at one place.
 ///
@@ -10,6 +11,7 @@ import java.util.List;
 /// @param victims the ranks that wait directly for this fault. Other stuck ranks are bystanders.
 /// @param evidence the most telling place first
 /// @param explanation how the waiting comes about, a sentence for each step
+/// @param diff a culprit's calls beside a peer's, where they differ
 public record Finding(
     Cause cause,
     Confidence confidence,
@@ -19,7 +21,8 @@ public record Finding(
     RankList victims,
     List<Citation> evidence,
     List<String> explanation,
-    String fix) {
+    String fix,
+    @Nullable CallDiff diff) {
   public Finding {
     culpritHosts = List.copyOf(culpritHosts);
     evidence = List.copyOf(evidence);

@@ -3,9 +3,10 @@ package dev.gridlock.simulator.sweep;
 import dev.gridlock.simulator.Parallel;
 import dev.gridlock.simulator.analysis.Analysis;
 import dev.gridlock.simulator.engine.Simulator;
+import dev.gridlock.simulator.report.Ranker;
 import dev.gridlock.simulator.report.Report;
-import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.scenario.ScenarioException;
+import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.Trace;
 import dev.gridlock.simulator.traffic.Estimator;
@@ -50,10 +51,22 @@ public final class Sweep {
     double memory = model.cluster().memoryGiB() * (1L << 30);
     boolean fits = figures.memoryPerRank() <= memory;
     if (candidate.mayCallOtherwise()) {
-      return new Outcome(candidate, Verdict.INCONCLUSIVE, null, RankList.EMPTY, figures, fits);
+      return new Outcome(
+          candidate,
+          Ranker.verdictWithoutFault(Ending.UNKNOWN),
+          null,
+          RankList.EMPTY,
+          figures,
+          fits);
     }
     if (trace.isPlainlyHealthy()) {
-      return new Outcome(candidate, Verdict.HEALTHY, null, RankList.EMPTY, figures, fits);
+      return new Outcome(
+          candidate,
+          Ranker.verdictWithoutFault(trace.ending()),
+          null,
+          RankList.EMPTY,
+          figures,
+          fits);
     }
     Report report = Analysis.of(trace).report();
     return new Outcome(

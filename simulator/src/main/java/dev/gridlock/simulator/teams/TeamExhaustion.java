@@ -1,10 +1,10 @@
 package dev.gridlock.simulator.teams;
 
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankList;
@@ -20,12 +20,13 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /// The finding for a job that runs out of team slots.
 public final class TeamExhaustion {
   private TeamExhaustion() {}
 
-  public static Optional<Finding> in(Trace trace) {
+  public static Optional<Candidate> in(Trace trace) {
     TeamSlots slots = trace.teamSlots();
     TeamSlots.Shortage shortage = slots == null ? null : slots.shortage();
     if (slots == null || shortage == null) {
@@ -48,9 +49,10 @@ public final class TeamExhaustion {
                 + " with status 255"
             : "no slot is left, so this fails on " + ranks.named() + " and gives no team";
     return Optional.of(
-        new Finding(
+        new Candidate(
             Cause.TEAM_EXHAUSTION,
-            Confidence.PROVEN,
+            Basis.CALLS,
+            Set.of(),
             "NVSHMEM runs out of team slots %s: it has %s, and the job %s."
                 .formatted(when, Words.number(slots.capacity()), need),
             ranks,

@@ -18,12 +18,48 @@ public record CallSite(String function, Location location, @Nullable CallSite ca
           "/sysdeps/",
           "nptl/",
           ".so.");
+
+  /// Py-spy leaves out the folder that a package is installed in.
   private static final List<String> LIBRARY_STARTS =
-      List.of("torch/", "safetensors/", "threading.py", "contextlib.py");
+      List.of(
+          "torch/",
+          "torchvision/",
+          "torchmetrics/",
+          "safetensors/",
+          "accelerate/",
+          "lightning/",
+          "pytorch_lightning/",
+          "lightning_fabric/",
+          "transformers/",
+          "datasets/",
+          "deepspeed/",
+          "numpy/",
+          "mpi4py/",
+          "tqdm/",
+          "requests/",
+          "urllib3/",
+          "multiprocessing/",
+          "concurrent/futures/",
+          "asyncio/",
+          "logging/",
+          "http/client.py",
+          "threading.py",
+          "contextlib.py",
+          "selectors.py",
+          "queue.py",
+          "socket.py",
+          "ssl.py",
+          "subprocess.py",
+          "runpy.py");
 
   /// The innermost frame that is the user's own and not a library's, or else this one.
   public CallSite own() {
-    return frames().stream().filter(frame -> !frame.isInLibrary()).findFirst().orElse(this);
+    for (CallSite frame = this; frame != null; frame = frame.caller) {
+      if (!frame.isInLibrary()) {
+        return frame;
+      }
+    }
+    return this;
   }
 
   /// Whether its file shows that this frame is none of the user's own.

@@ -167,8 +167,14 @@ public final class Calls {
 
   /// Where the user's program made the call.
   public @Nullable CallSite site(int call) {
+    CallSite stack = stack(call);
+    return stack == null ? null : stack.own();
+  }
+
+  /// The innermost frame on record, which may be a library's where [#site] is the user's own.
+  public @Nullable CallSite stack(int call) {
     int site = siteNumber(call);
-    return site == NONE ? null : siteTable.get(site);
+    return site == NONE ? null : sites().get(site);
   }
 
   public void setSite(int call, int site) {

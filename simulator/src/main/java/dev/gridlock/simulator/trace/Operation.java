@@ -98,6 +98,10 @@ public enum Operation {
     };
   }
 
+  public boolean hasRoot() {
+    return this == BROADCAST || this == REDUCE || this == GATHER || this == SCATTER;
+  }
+
   public boolean createsTeams() {
     return this == NVSHMEM_INIT || this == SPLIT_STRIDED || this == SPLIT_2D;
   }

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// One job: its ranks, communicators and calls, what else was seen, and what is missing. Its parts
@@ -67,6 +68,22 @@ public final class Trace {
     for (int call = calls.size() - 1; call >= 0; call--) {
       callsByRank[--firstOfRank[calls.rank(call)]] = call;
     }
+  }
+
+  /// The same with more gaps, which come first, and more observations.
+  public Trace with(List<String> earlierGaps, List<Observation> more) {
+    return earlierGaps.isEmpty() && more.isEmpty()
+        ? this
+        : new Trace(
+            origin,
+            ending,
+            roster,
+            communicators,
+            calls,
+            decisions,
+            Stream.concat(observations.stream(), more.stream()).toList(),
+            Stream.concat(earlierGaps.stream(), gaps.stream()).toList(),
+            teamSlots);
   }
 
   public Origin origin() {

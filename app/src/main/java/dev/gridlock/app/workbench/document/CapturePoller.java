@@ -1,13 +1,11 @@
 package dev.gridlock.app.workbench.document;
 
 import dev.gridlock.diagnostics.Diagnosis;
-import dev.gridlock.diagnostics.Progress;
 import dev.gridlock.diagnostics.capture.CaptureFolder;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.views.replay.Playback;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -56,7 +54,7 @@ final class CapturePoller {
       if (behind.getAndSet(false) || live) {
         long start = System.nanoTime();
         try {
-          Playback latest = OpenedContent.playback(Diagnosis.read(List.of(folder), Progress.NONE));
+          Playback latest = OpenedContent.playback(Diagnosis.watch(folder));
           Platform.runLater(() -> behind.set(!onNews.test(latest)));
         } catch (InputException _) {
           // The folder has gone, or is being emptied. What was last read stays on screen.

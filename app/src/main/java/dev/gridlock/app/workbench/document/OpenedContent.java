@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.app.Source;
 import dev.gridlock.diagnostics.Diagnosis;
-import dev.gridlock.diagnostics.host.Descriptions;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
@@ -54,7 +53,7 @@ public record OpenedContent(
 
   static OpenedContent of(
       List<Path> paths, Overrides overrides, Consumer<BackgroundTask.Status> progress) {
-    if (paths.stream().allMatch(Descriptions::recognises)) {
+    if (paths.stream().allMatch(Diagnosis::describesHosts)) {
       return new OpenedContent(null, null, HostCheck.of(paths));
     }
     Path path = paths.getFirst();

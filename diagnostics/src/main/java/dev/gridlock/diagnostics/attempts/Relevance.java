@@ -1,0 +1,206 @@
+package dev.gridlock.diagnostics.attempts;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.gridlock.diagnostics.capture.CaptureFile;
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.diagnostics.evidence.NcclProcess;
+import dev.gridlock.diagnostics.identity.CapturedRanks;
+import dev.gridlock.diagnostics.input.RankFolders;
+import dev.gridlock.diagnostics.stacks.StackPosition;
+import dev.gridlock.simulator.Words;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+
+/// Sets aside the facts that cannot be tied to the job, such as another program's error in a file
+/// beside the logs.
+public final class Relevance {
+  /// Only a job's launcher, or one of its ranks, prints these.
+  private static final Set<FactType> OF_A_JOB =
+      EnumSet.of(
+          FactType.EXIT,
+          FactType.STOPPED_BY_LAUNCHER,
+          FactType.RESTART,
+          FactType.LAUNCHED,
+          FactType.FINISHED,
+          FactType.WRONG_RESULTS,
+          FactType.PID,
+          FactType.MPI_FAILED,
+          FactType.TIMEOUT,
+          FactType.UNREACHABLE);
+
+  /// These describe a host. The rules that use them tie them to a rank.
+  static final Set<FactType> OF_A_HOST =
+      EnumSet.of(
+          FactType.XID, FactType.OOM_KILL, FactType.ACS, FactType.NVLINK, FactType.GPU_MODEL);
+
+  /// Any program may print these.
+  static final Set<FactType> OF_ANYONE =
+      EnumSet.of(FactType.EXCEPTION, FactType.OUTLIVED, FactType.STACK, FactType.HARMLESS);
+
+  /// The clocks of a kernel log and of a job can be in zones this far apart, in milliseconds.
+  private static final long DAY = 24 * 3_600_000L;
+
+  private static final String CAPTURED_OUTPUT = "output.log";
+
+  private final Evidence evidence;
+  private final Set<String> files = new HashSet<>();
+  private final Set<String> hosts = new HashSet<>();
+  private final Set<Integer> pids = new HashSet<>();
+
+  private Relevance(Evidence evidence) {
+    this.evidence = evidence;
+  }
+
+  public static void removeUnrelated(Evidence evidence) {
+    new Relevance(evidence).remove();
+  }
+
+  private void remove() {
+    findFilesOfTheJob();
+    if (files.isEmpty() && evidence.manifests().isEmpty()) {
+      // With nothing to tie them to, the most specific messages stand for the job.
+      evidence.facts().stream()
+          .filter(fact -> !isAny(fact, OF_A_HOST) && !isAny(fact, OF_ANYONE) && !isInterrupt(fact))
+          .forEach(this::addFile);
+      if (files.isEmpty()) {
+        return;
+      }
+    }
+    Set<String> stems = files.stream().map(Relevance::stem).collect(toSet());
+    LongSummaryStatistics times =
+        evidence.facts().stream()
+            .filter(fact -> isAny(fact, OF_A_JOB))
+            .map(Fact::time)
+            .filter(Objects::nonNull)
+            .mapToLong(time -> time)
+            .summaryStatistics();
+    Set<String> withErrors = new TreeSet<>();
+    evidence
+        .facts()
+        .removeIf(
+            fact -> {
+              boolean tied =
+                  (isAny(fact, OF_A_HOST) && !files.contains(fact.at().file()))
+                      ? (isOnItsHosts(fact) && isWithin(fact, times))
+                      : isTied(fact, stems);
+              if (!tied && (fact.is(FactType.EXCEPTION) || !isAny(fact, OF_ANYONE))) {
+                withErrors.add(fact.at().file());
+              }
+              return !tied;
+            });
+    if (!withErrors.isEmpty()) {
+      evidence.skip(
+          "Nothing ties the messages in "
+              + Words.some(List.copyOf(withErrors), 3, "file")
+              + " to this job, so they were left out.");
+    }
+  }
+
+  private void findFilesOfTheJob() {
+    for (NcclProcess process : evidence.processes()) {
+      files.add(process.first().file());
+      addProcess(process.emitter());
+    }
+    evidence.watchdogs().forEach(report -> files.add(report.at().file()));
+    evidence.ras().forEach(report -> files.add(report.at().file()));
+    evidence.dumps().forEach(dump -> files.add(dump.file()));
+    for (CaptureFile captured : evidence.captureFiles()) {
+      files.add(captured.file());
+      addProcess(CapturedRanks.emitter(captured, Emitter.UNKNOWN));
+    }
+    evidence.facts().stream().filter(Relevance::isOfARank).forEach(this::addFile);
+    // A launcher's lines that name only other hosts are those of another job.
+    evidence.facts().stream()
+        .filter(fact -> files.contains(fact.at().file()) && !isAny(fact, OF_A_HOST))
+        .forEach(fact -> addProcess(fact.emitter()));
+    evidence.facts().stream()
+        .filter(Relevance::isOfALauncher)
+        .filter(this::isOnItsHosts)
+        .toList()
+        .forEach(this::addFile);
+  }
+
+  private static boolean isOfARank(Fact fact) {
+    return fact.emitter().rank() >= 0
+        || (fact.stack() != null && StackPosition.of(fact.stack()).communicates());
+  }
+
+  private static boolean isOfALauncher(Fact fact) {
+    return isAny(fact, OF_A_JOB)
+        || fact.emitter().task() >= 0
+        || (fact.is(FactType.CANCELLED) && !isInterrupt(fact));
+  }
+
+  private static boolean isInterrupt(Fact fact) {
+    return fact.is(FactType.CANCELLED)
+        && (fact.at().excerpt().contains("KeyboardInterrupt")
+            || fact.at().excerpt().contains("^C"));
+  }
+
+  private void addFile(Fact fact) {
+    files.add(fact.at().file());
+    addProcess(fact.emitter());
+  }
+
+  private void addProcess(Emitter emitter) {
+    if (emitter.host().matches(".*[A-Za-z].*") && !emitter.host().equals("localhost")) {
+      hosts.add(shortName(emitter.host()));
+    }
+    if (emitter.pid() >= 0) {
+      pids.add(emitter.pid());
+    }
+  }
+
+  private boolean isTied(Fact fact, Set<String> stems) {
+    String file = fact.at().file();
+    return files.contains(file)
+        || stems.contains(stem(file))
+        || pids.contains(fact.emitter().pid())
+        || fact.is(FactType.STACK)
+        || RankFolders.inName(file) >= 0
+        || RankFolders.rank(file) >= 0
+        || RankFolders.localRank(file) >= 0
+        || (!evidence.manifests().isEmpty() && file.endsWith(CAPTURED_OUTPUT));
+  }
+
+  private boolean isOnItsHosts(Fact fact) {
+    String host = shortName(fact.emitter().host());
+    return host.isEmpty()
+        || hosts.isEmpty()
+        || host.equals("localhost")
+        || hosts.stream().anyMatch(host::endsWith);
+  }
+
+  /// A kernel log goes back weeks. A line counts if it is from about the time when the job ended,
+  /// or names one of its processes.
+  private boolean isWithin(Fact fact, LongSummaryStatistics job) {
+    Long time = fact.time();
+    return time == null
+        || job.getCount() == 0
+        || pids.contains(fact.emitter().pid())
+        || (time > job.getMin() - DAY && time < job.getMax() + DAY);
+  }
+
+  static boolean isAny(Fact fact, Set<FactType> types) {
+    return types.stream().anyMatch(fact::is);
+  }
+
+  private static String shortName(String host) {
+    return host.split("\\.", 2)[0];
+  }
+
+  /// Schedulers write `job.out` and `job.err`, or `job.o7` and `job.e7`.
+  private static String stem(String file) {
+    return file.replaceFirst("(?:\\.(?:log|txt))?$", "")
+        .replaceFirst("(?:\\.(?:std)?|(?<![^/_-])std)(?:out|err)$|\\.[oe](?=\\d+$)", "");
+  }
+}

@@ -1,0 +1,183 @@
+package dev.gridlock.diagnostics.lives;
+
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.diagnostics.identity.Identities;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+
+/// Finds the processes that died of their own accord. Most deaths in a log are consequences: of a
+/// timeout, of a lost peer, or of the launcher cleaning up.
+final class Deaths {
+  private static final Map<String, String> CRASHES =
+      Map.of(
+          "-11",
+          "a segmentation fault",
+          "-7",
+          "a bus error",
+          "-4",
+          "an illegal instruction",
+          "-8",
+          "an arithmetic error");
+  private static final Set<String> ASKED_TO_END = Set.of("0", "-15", "-2");
+  private static final String ABORT = "-6";
+  private static final int MAX_MESSAGE = 120;
+
+  private final Evidence evidence;
+  private final Identities identities;
+  private final Symptoms symptoms;
+
+  /// For each rank, the first sign that its end was not its own doing.
+  private final Map<Integer, Fact> consequences = new HashMap<>();
+
+  private final Map<Integer, Fact> deaths = new TreeMap<>();
+
+  private Deaths(Evidence evidence, Identities identities, Symptoms symptoms) {
+    this.evidence = evidence;
+    this.identities = identities;
+    this.symptoms = symptoms;
+    for (Fact fact : evidence.facts()) {
+      int rank = symptoms.isConsequence(fact) ? identities.rank(fact) : Emitter.UNKNOWN;
+      if (rank >= 0) {
+        consequences.merge(rank, fact, (first, next) -> next.precedes(first) ? next : first);
+      }
+    }
+  }
+
+  /// By rank, with -1 for a process whose rank is not known.
+  static Map<Integer, Fact> find(
+      Evidence evidence, Identities identities, Symptoms symptoms, IntPredicate timedOut) {
+    Deaths search = new Deaths(evidence, identities, symptoms);
+    search.findReported(timedOut);
+    search.findByExit();
+    search.findUnreachable();
+    return search.deaths;
+  }
+
+  private void findReported(IntPredicate timedOut) {
+    for (Fact fact : evidence.facts()) {
+      if (fact.is(FactType.OOM_KILL)
+          && (identities.rank(fact) >= 0 || fact.emitter().task() >= 0)) {
+        add(fact, "was killed because its host ran out of memory");
+      } else if (fact.is(FactType.EXCEPTION) && !symptoms.isConsequence(fact)) {
+        if (fact.value().contains("out of memory")) {
+          add(fact, "ran out of memory");
+        } else if (!timedOut.test(identities.rank(fact))) {
+          add(fact, "raised " + brief(fact.value()));
+        }
+      } else if (fact.is(FactType.MPI_FAILED)) {
+        add(fact, "was ended by an error in " + fact.value());
+      } else if (fact.is(FactType.EXIT) && CRASHES.containsKey(fact.value())) {
+        add(fact, "crashed with " + CRASHES.get(fact.value()));
+      }
+    }
+  }
+
+  /// The first process to exit is the cause only if nothing shows that it was a victim.
+  private void findByExit() {
+    List<Fact> exits =
+        evidence.facts(FactType.EXIT).stream()
+            .filter(exit -> !ASKED_TO_END.contains(exit.value()))
+            .toList();
+    if (exits.isEmpty() || deaths.keySet().stream().anyMatch(rank -> rank >= 0)) {
+      return;
+    }
+    // Each host's launcher reports a first exit of its own.
+    Map<String, Fact> firstOfFile = new LinkedHashMap<>();
+    exits.forEach(exit -> firstOfFile.putIfAbsent(exit.at().file(), exit));
+    List<Fact> own =
+        firstOfFile.values().stream()
+            .filter(exit -> firstOfFile.values().stream().noneMatch(other -> other.precedes(exit)))
+            .filter(exit -> !isVictim(exit, exits))
+            .toList();
+    List<Fact> killed = own.stream().filter(exit -> exit.value().startsWith("-")).toList();
+    if (own.size() == 1 || killed.size() == 1) {
+      Fact first = (own.size() == 1 ? own : killed).getFirst();
+      Fact exception = deaths.remove(Emitter.UNKNOWN);
+      deaths.put(
+          identities.rank(first),
+          exception != null && !first.value().equals("-9")
+              ? exception
+              : death(first, status(first)));
+    }
+  }
+
+  private static String status(Fact exit) {
+    if (exit.value().equals("-9")) {
+      return "was killed by signal 9 (SIGKILL)";
+    }
+    return exit.value().startsWith("-")
+        ? "was killed by signal " + exit.value().substring(1)
+        : "exited with an error";
+  }
+
+  private boolean isVictim(Fact exit, List<Fact> exits) {
+    int rank = identities.rank(exit);
+    boolean cleanedUp =
+        evidence.facts(FactType.CANCELLED).stream().anyMatch(cancel -> !exit.precedes(cancel));
+    // After a timeout, a watchdog aborts its process and gloo raises an exception.
+    boolean timedOut = evidence.has(FactType.TIMEOUT) || evidence.has(FactType.WATCHDOG_ABORTED);
+    boolean abortedToo =
+        exits.stream()
+            .anyMatch(
+                other ->
+                    other.value().equals(ABORT)
+                        && identities.rank(other) >= 0
+                        && identities.rank(other) != rank);
+    // The launcher's lines alone do not show why it aborted.
+    boolean unheard =
+        evidence.processes().isEmpty()
+            && evidence.watchdogs().isEmpty()
+            && exits.stream().allMatch(each -> each.emitter().channel().isEmpty());
+    boolean gaveUp =
+        exit.value().equals(ABORT)
+            ? timedOut || abortedToo || unheard
+            : timedOut && (rank < 0 || !exit.value().startsWith("-"));
+    boolean explained =
+        evidence.facts().stream()
+            .filter(fact -> fact.is(FactType.ERROR) || symptoms.isVictims(fact))
+            .anyMatch(
+                fact ->
+                    (rank < 0 && !exit.precedes(fact))
+                        || identities.rank(fact) == rank
+                        || (fact.is(FactType.ERROR) && identities.rank(fact) < 0));
+    return cleanedUp || gaveUp || explained || consequences.containsKey(rank);
+  }
+
+  private void findUnreachable() {
+    boolean stopped = evidence.has(FactType.TIMEOUT) || evidence.has(FactType.PEER_LOST);
+    for (Fact lost : deaths.isEmpty() ? evidence.facts(FactType.UNREACHABLE) : List.<Fact>of()) {
+      if ((stopped || lost.value().equals("dead"))
+          && !consequences.containsKey(identities.rank(lost))) {
+        add(lost, "stopped answering NCCL's RAS");
+      }
+    }
+  }
+
+  private void add(Fact fact, String reason) {
+    int rank = identities.rank(fact);
+    Stream<Fact> earlier =
+        rank >= 0 ? Stream.ofNullable(consequences.get(rank)) : consequences.values().stream();
+    if (earlier.noneMatch(consequence -> consequence.precedes(fact))) {
+      deaths.putIfAbsent(rank, death(fact, reason));
+    }
+  }
+
+  private static Fact death(Fact fact, String reason) {
+    return fact.as(FactType.DEATH, reason).with(fact.stack() == null ? null : fact.stack().own());
+  }
+
+  private static String brief(String message) {
+    return "`"
+        + (message.length() > MAX_MESSAGE ? message.substring(0, MAX_MESSAGE) + "..." : message)
+        + "`";
+  }
+}

@@ -1,0 +1,69 @@
+package dev.gridlock.diagnostics.log;
+
+import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.FactType;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/// Reads the table with which torchrun ends. It gives each failed process's host, rank and exit
+/// status on lines of their own.
+@SuppressWarnings("BadInstanceof") // It tries a pattern and names the match in one step.
+final class TorchrunSummary {
+  private static final Pattern HOST = Pattern.compile("^\\s*host +: (\\S+)");
+  private static final Pattern RANK =
+      Pattern.compile("^\\s*rank +: (\\d{1,7}) \\(local_rank: (\\d{1,3})");
+  private static final Pattern EXIT =
+      Pattern.compile("^\\s*exitcode +: (-?\\d{1,4}) \\(pid: (\\d{1,9})\\)");
+
+  /// The table that one channel is printing.
+  private static final class Table {
+    final BitSet localRanks = new BitSet();
+    Emitter process = Emitter.NOBODY;
+    int firstRank;
+    int starts;
+    boolean atLastEntry;
+  }
+
+  private final FactSink facts;
+  private final Map<String, Table> tables = new HashMap<>();
+
+  TorchrunSummary(FactSink facts) {
+    this.facts = facts;
+  }
+
+  void read(Line line) {
+    Table table = tables.computeIfAbsent(line.emitter().channel(), _ -> new Table());
+    if (line.text().startsWith("Failures:")) {
+      table.starts++;
+    } else if (line.text().startsWith("Root Cause")) {
+      table.atLastEntry = true;
+    } else if (line.find(HOST) instanceof Matcher host) {
+      table.process = Emitter.NOBODY.withHost(host.group(1));
+    } else if (line.find(RANK) instanceof Matcher rank) {
+      table.process = table.process.withRank(Line.number(rank, 1));
+      table.localRanks.set(Line.number(rank, 2));
+      table.firstRank = Line.number(rank, 1) - Line.number(rank, 2);
+    } else if (line.find(EXIT) instanceof Matcher exit && !table.process.equals(Emitter.NOBODY)) {
+      facts.add(FactType.EXIT, exit.group(1), table.process.withPid(Line.number(exit, 2)), line);
+      if (table.atLastEntry) {
+        addUnlisted(table, line);
+        tables.remove(line.emitter().channel());
+      }
+      table.process = Emitter.NOBODY;
+    }
+  }
+
+  /// A whole table lists every rank of its host but those that exited normally.
+  private void addUnlisted(Table table, Line line) {
+    for (int local = 0;
+        table.starts == 1 && table.firstRank >= 0 && local < table.localRanks.length();
+        local++) {
+      if (!table.localRanks.get(local)) {
+        facts.add(FactType.EXIT, "0", table.process.withRank(table.firstRank + local), line);
+      }
+    }
+  }
+}
