@@ -117,7 +117,7 @@ public final class Diagnosis {
     return CitedFile.open(file);
   }
 
-  private static List<String> gaps(Evidence evidence) {
+  static List<String> gaps(Evidence evidence) {
     List<String> gaps =
         new ArrayList<>(
             brief(evidence.gaps(), more -> Words.count(more, "more file") + " could not be read."));

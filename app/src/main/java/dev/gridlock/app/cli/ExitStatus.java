@@ -1,5 +1,6 @@
 package dev.gridlock.app.cli;
 
+import dev.gridlock.simulator.profile.ProfileReport;
 import dev.gridlock.simulator.report.Verdict;
 
 /// The exit statuses that scripts rely on.
@@ -10,6 +11,14 @@ final class ExitStatus {
   static final int INCONCLUSIVE = 3;
 
   private ExitStatus() {}
+
+  static int of(ProfileReport.Verdict verdict) {
+    return switch (verdict) {
+      case BALANCED -> HEALTHY;
+      case SLOW -> FAULT;
+      case INCONCLUSIVE -> INCONCLUSIVE;
+    };
+  }
 
   static int of(Verdict verdict) {
     return switch (verdict) {

@@ -42,6 +42,7 @@ public final class Gridlock {
     commands.put("demo", DemoCommand::new);
     commands.put("diagnose", DiagnoseCommand::new);
     commands.put("attach", AttachCommand::new);
+    commands.put("profile", ProfileCommand::new);
     commands.put("check", CheckCommand::new);
     commands.put("simulate", SimulateCommand::new);
     commands.put("capture", CaptureCommand::new);

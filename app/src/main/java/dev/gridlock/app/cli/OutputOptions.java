@@ -5,13 +5,17 @@ import dev.gridlock.app.report.HtmlReport;
 import dev.gridlock.app.report.Json;
 import dev.gridlock.app.report.JsonReport;
 import dev.gridlock.app.report.PerfettoTrace;
+import dev.gridlock.app.report.ProfileAnswer;
 import dev.gridlock.app.report.TerminalReport;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.store.TraceFile;
+import dev.gridlock.simulator.trace.Origin;
+import dev.gridlock.simulator.trace.Trace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -86,6 +90,36 @@ final class OutputOptions {
     return deliver(answer, console, true);
   }
 
+  int deliver(ProfileAnswer answer, Console console) {
+    Trace trace = answer.trace();
+    List<String> named =
+        trace.origin() instanceof Origin.Captured origin ? origin.paths() : List.of();
+    redact.know(
+        trace.roster().hosts(),
+        Stream.concat(named.stream(), trace.calls().files().values().stream()).toList());
+    if (json) {
+      redact.json(answer.json(), console.out());
+    } else {
+      redact.print(console.out(), answer::print);
+    }
+    console.flush();
+    save(trace);
+    if (html != null) {
+      OutputFile.PAGE.write(html, out -> out.write(redact.page(answer.html())));
+    }
+    if (perfetto != null) {
+      OutputFile.TIMELINE.write(perfetto, out -> PerfettoTrace.write(shown(Answer.of(trace)), out));
+    }
+    return ExitStatus.of(answer.report().verdict());
+  }
+
+  private void save(Trace trace) {
+    if (save != null) {
+      OutputFile.TRACE.check(save);
+      TraceFile.save(trace, save);
+    }
+  }
+
   /// Leaves out the text, for an answer that the user has seen already.
   int deliver(Answer answer, Console console, boolean withText) {
 
@@ -97,10 +131,7 @@ final class OutputOptions {
       TerminalReport.print(shown, console.out());
     }
     console.flush();
-    if (save != null) {
-      OutputFile.TRACE.check(save);
-      TraceFile.save(answer.trace(), save);
-    }
+    save(answer.trace());
     if (html != null) {
       OutputFile.PAGE.write(html, out -> out.write(HtmlReport.of(shown)));
     }

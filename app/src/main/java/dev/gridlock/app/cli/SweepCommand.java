@@ -2,16 +2,21 @@ package dev.gridlock.app.cli;
 
 import dev.gridlock.app.Source;
 import dev.gridlock.app.report.SweepReport;
+import dev.gridlock.diagnostics.Profiling;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.simulator.engine.Replay;
 import dev.gridlock.simulator.engine.Setup;
+import dev.gridlock.simulator.engine.TimedReplay;
 import dev.gridlock.simulator.engine.Workload;
+import dev.gridlock.simulator.profile.ProfileAnalysis;
 import dev.gridlock.simulator.sweep.Candidate;
 import dev.gridlock.simulator.sweep.Sweep;
 import dev.gridlock.simulator.traffic.BenchmarkFile;
 import dev.gridlock.simulator.traffic.Calibration;
+import dev.gridlock.simulator.traffic.Measurement;
 import dev.gridlock.simulator.traffic.TimeModel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +49,7 @@ final class SweepCommand implements Subcommand {
       paramLabel = "FILE",
       arity = "1..*",
       description =
-          "Fit the time model to output of nccl-tests or `gridlock bench`. Put it after SOURCE.")
+          "Fit the time model to output of nccl-tests or `gridlock bench`, or to a profile. Put it after SOURCE.")
   private List<Path> timings = new ArrayList<>();
 
   @Option(names = "--json", description = "Print one JSON document instead of a table.")
@@ -68,7 +73,7 @@ final class SweepCommand implements Subcommand {
     redact.know(candidates.getFirst().layout());
     redact.know(
         List.of(), Stream.concat(Stream.of(path), timings.stream()).map(Path::toString).toList());
-    TimeModel model = model();
+    TimeModel model = model(console);
     Garbage garbage = new Garbage();
     SweepReport report;
     try (ProgressBar bar = new ProgressBar(console, "Simulating")) {
@@ -101,6 +106,8 @@ final class SweepCommand implements Subcommand {
     Workload workload = Workloads.asGiven(Source.of(path), console);
     return switch (workload) {
       case Setup setup -> layout.all(setup).stream().map(Candidate::of).toList();
+      case TimedReplay _ ->
+          throw new IllegalStateException("only `profile` replays measured times");
       case Replay replay ->
           layout.placements(replay.trace()).stream()
               .map(placed -> new Candidate(replay, placed))
@@ -108,14 +115,26 @@ final class SweepCommand implements Subcommand {
     };
   }
 
-  private TimeModel model() {
+  private TimeModel model(Console console) {
     Cluster cluster = layout.cluster();
-    return timings.isEmpty()
-        ? TimeModel.of(cluster)
-        : Calibration.fit(
-            cluster,
-            timings.stream()
-                .flatMap(file -> BenchmarkFile.read(file, cluster.gpus()).stream())
-                .toList());
+    if (timings.isEmpty()) {
+      return TimeModel.of(cluster);
+    }
+    List<Path> profiles =
+        timings.stream()
+            .filter(
+                file ->
+                    Files.isDirectory(file)
+                        || (Files.isRegularFile(file) && Profiling.recognises(List.of(file))))
+            .toList();
+    List<Measurement> measurements = new ArrayList<>();
+    timings.stream()
+        .filter(file -> !profiles.contains(file))
+        .forEach(file -> measurements.addAll(BenchmarkFile.read(file, cluster.gpus())));
+    if (!profiles.isEmpty()) {
+      measurements.addAll(
+          ProfileAnalysis.of(ProfileCommand.read(profiles, console)).measurements());
+    }
+    return Calibration.fit(cluster, measurements);
   }
 }

@@ -47,6 +47,9 @@ public final class WarmUp {
         "host",
         "--timeout",
         "1s");
+    String profile = Installation.sample("profiles/slow-loader").toString();
+    Gridlock.run(silent, "profile", profile);
+    Gridlock.run(silent, "profile", profile, "--json");
     Gridlock.run(silent, "check", "--json");
     Gridlock.run(silent, "check", Installation.sample("hosts/dgx-infiniband-broken").toString());
     Gridlock.run(silent, "--help");

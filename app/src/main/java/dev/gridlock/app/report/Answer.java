@@ -107,19 +107,21 @@ public record Answer(
             + changedParameters(requireNonNull(setup))
             + origin.faults().stream().map(fault -> ", fault " + fault).collect(joining());
       }
-      case Origin.Captured origin -> {
-        Roster roster = trace().roster();
-        String paths =
-            origin.paths().size() > 3
-                ? Words.count(origin.paths().size(), "path")
-                : String.join(", ", origin.paths());
-        yield "Read "
-            + paths
-            + ": "
-            + Words.count(roster.size(), "rank")
-            + (roster.hosts().isEmpty() ? "" : " on " + Words.count(roster.hosts().size(), "host"));
-      }
+      case Origin.Captured _ -> reading(trace());
     };
+  }
+
+  /// "Read logs: 8 ranks on 2 hosts".
+  static String reading(Trace trace) {
+    List<String> named =
+        trace.origin() instanceof Origin.Captured origin ? origin.paths() : List.of("a saved run");
+    Roster roster = trace.roster();
+    String paths = named.size() > 3 ? Words.count(named.size(), "path") : String.join(", ", named);
+    return "Read "
+        + paths
+        + ": "
+        + Words.count(roster.size(), "rank")
+        + (roster.hosts().isEmpty() ? "" : " on " + Words.count(roster.hosts().size(), "host"));
   }
 
   private static String changedParameters(Setup setup) {

@@ -2,9 +2,9 @@ package dev.gridlock.app.report;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.RankGroup;
 import dev.gridlock.simulator.report.Report;
+import dev.gridlock.simulator.report.RootCause;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.TeamSlots;
 import dev.gridlock.views.Svg;
@@ -34,17 +34,21 @@ public final class HtmlReport {
 
   /// The verdict and the findings, or `conclusion` if there are none.
   static Page opening(Report report, String title, String conclusion) {
-    Page page = new Page("Gridlock: " + report.verdict());
-    page.element("h1", report.verdict().toString(), Words.capitalised(report.verdict().toString()))
-        .element("p", "muted", title);
-    if (report.findings().isEmpty()) {
+    return opening(report.verdict().toString(), report.findings(), title, conclusion);
+  }
+
+  static Page opening(
+      String verdict, List<? extends RootCause> findings, String title, String conclusion) {
+    Page page = new Page("Gridlock: " + verdict);
+    page.element("h1", verdict, Words.capitalised(verdict)).element("p", "muted", title);
+    if (findings.isEmpty()) {
       page.element("p", "lead", conclusion);
     }
-    report.findings().forEach(finding -> finding(finding, page));
+    findings.forEach(finding -> finding(finding, page));
     return page;
   }
 
-  private static void finding(Finding finding, Page page) {
+  private static void finding(RootCause finding, Page page) {
     page.open("section", "finding")
         .element("p", "muted", "`" + finding.cause() + "` " + finding.confidence())
         .element("p", "lead", finding.summary());

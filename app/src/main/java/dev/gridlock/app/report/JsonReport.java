@@ -7,9 +7,9 @@ import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.layout.Mesh;
 import dev.gridlock.simulator.report.CallDiff;
-import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.RankGroup;
 import dev.gridlock.simulator.report.Report;
+import dev.gridlock.simulator.report.RootCause;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Roster;
@@ -76,7 +76,7 @@ public final class JsonReport {
         "params", parameters);
   }
 
-  private static Map<String, Object> finding(Finding finding, @Nullable Calls calls) {
+  static Map<String, Object> finding(RootCause finding, @Nullable Calls calls) {
     return Json.object(
         "cause",
         finding.cause(),

@@ -4,9 +4,8 @@ import dev.gridlock.app.report.Terminal.Style;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Confidence;
-import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.Report;
-import dev.gridlock.simulator.report.Verdict;
+import dev.gridlock.simulator.report.RootCause;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.RankState;
 import java.util.List;
@@ -22,7 +21,7 @@ public final class TerminalReport {
 
   private final Terminal out;
 
-  private TerminalReport(Terminal out) {
+  TerminalReport(Terminal out) {
     this.out = out;
   }
 
@@ -45,7 +44,7 @@ public final class TerminalReport {
     answer
         .report()
         .findings()
-        .forEach(finding -> report.headline(answer.report().verdict(), finding));
+        .forEach(finding -> report.headline(answer.report().verdict().toString(), finding));
     if (!answer.report().findings().isEmpty()) {
       new RankMap(answer.trace().roster(), answer.report()).legend(out);
     }
@@ -60,7 +59,9 @@ public final class TerminalReport {
 
   private void findings(Report report, String conclusion, int most) {
     conclusion(report, conclusion);
-    report.findings().stream().limit(most).forEach(finding -> finding(report.verdict(), finding));
+    report.findings().stream()
+        .limit(most)
+        .forEach(finding -> finding(report.verdict().toString(), finding));
     more(report.findings().size() - most, "finding");
   }
 
@@ -76,7 +77,7 @@ public final class TerminalReport {
     answer.remarks().forEach(out::paragraph);
   }
 
-  private void labelled(String label, List<?> items, int most) {
+  void labelled(String label, List<?> items, int most) {
     items.stream()
         .limit(most)
         .forEach(
@@ -86,14 +87,14 @@ public final class TerminalReport {
     more(items.size() - most, label);
   }
 
-  private void more(int count, String noun) {
+  void more(int count, String noun) {
     if (count > 0) {
       out.print(Style.DIM, "... and " + Words.count(count, "more " + noun) + "; --json lists all")
           .line("");
     }
   }
 
-  private void headline(Verdict verdict, Finding finding) {
+  private void headline(String verdict, RootCause finding) {
     String doubt = finding.confidence() == Confidence.PROVEN ? "" : ", " + finding.confidence();
     out.paragraph(
         Style.BAD,
@@ -103,7 +104,7 @@ public final class TerminalReport {
         2);
   }
 
-  private void finding(Verdict verdict, Finding finding) {
+  void finding(String verdict, RootCause finding) {
     headline(verdict, finding);
     List<Citation> evidence = finding.evidence().stream().limit(MAX_CITATIONS).toList();
     int digits =

@@ -133,11 +133,11 @@ final class Screenshotter {
   }
 
   private static void requireResult(Document document, ScreenshotRequest shot) {
-    if (document.hosts().getValue() == null) {
+    if (document.hosts().getValue() == null && document.profile().getValue() == null) {
       requireResult(document);
     } else if (shot.view() != null || shot.baseline() != null) {
       throw new InputException(
-          "descriptions of hosts have one view; leave out --view and --compare");
+          "profiles and descriptions of hosts have one view; leave out --view and --compare");
     }
   }
 

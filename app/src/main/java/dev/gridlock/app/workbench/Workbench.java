@@ -65,6 +65,7 @@ public final class Workbench {
   private final Set<Document> introduced = Collections.newSetFromMap(new WeakHashMap<>());
   private @Nullable Node welcome;
   private @Nullable Node hosts;
+  private @Nullable Node profile;
 
   /// Fills the stage, ready to be shown. Call it on the UI thread.
   public Workbench(Stage stage, Settings settings) {
@@ -121,7 +122,12 @@ public final class Workbench {
           quit();
         });
     stage.setOnHidden(_ -> shutDown());
-    Stream.of(workspace.active(), workspace.script(), workspace.playback(), workspace.hosts())
+    Stream.of(
+            workspace.active(),
+            workspace.script(),
+            workspace.playback(),
+            workspace.hosts(),
+            workspace.profile())
         .forEach(value -> value.addListener((_, _, _) -> turnPage()));
     stage.setOnShowing(_ -> turnPage());
     workspace.playback().subscribe(this::introduce);
@@ -207,7 +213,8 @@ public final class Workbench {
         shade);
   }
 
-  /// Shows the welcome page, a document that is being read, hosts side by side, or the panes.
+  /// Shows the welcome page, a document that is being read, hosts side by side, a profile, or the
+  /// panes.
   private void turnPage() {
     Document document = workspace.active().get();
     if (document == null) {
@@ -221,6 +228,14 @@ public final class Workbench {
         hosts = new BorderPane(panes.hostsPage(), banner, null, null, null);
       }
       frame.setCenter(hosts);
+      return;
+    }
+    if (document.profile().getValue() != null) {
+      if (profile == null) {
+        Node banner = new VerdictBanner(workspace, replay.toDivergence(), panes::cite);
+        profile = new BorderPane(panes.profilePage(), banner, null, null, null);
+      }
+      frame.setCenter(profile);
       return;
     }
     boolean scripted = document.script().getValue() != null;

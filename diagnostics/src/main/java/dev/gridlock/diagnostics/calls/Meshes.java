@@ -16,14 +16,19 @@ import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /// Infers a job's process grid from its communicators, or else from its hosts.
-final class Meshes {
+public final class Meshes {
   private Meshes() {}
 
   static @Nullable Mesh infer(TraceBuilder builder) {
-    int world = builder.size();
+    return infer(builder.size(), builder.communicators, builder.identities.nodes().values());
+  }
+
+  /// `nodes` are the ranks of each host.
+  public static @Nullable Mesh infer(
+      int world, List<Communicator> communicators, Collection<RankList> nodes) {
     // Rank 0's evenly spaced groups are the axes. Of two with one stride, the smaller is the purer.
     TreeMap<Integer, Communicator> byStride = new TreeMap<>();
-    for (Communicator group : builder.communicators) {
+    for (Communicator group : communicators) {
       RankList members = group.members();
       if (group.size() > 1
           && group.size() < world
@@ -50,7 +55,7 @@ final class Meshes {
         && axes.stream().mapToInt(Grid.Axis::size).reduce(1, (a, b) -> a * b) == world) {
       return new Mesh(new Grid(axes), Order.ROW);
     }
-    return ofHosts(builder.identities.nodes().values(), world);
+    return ofHosts(nodes, world);
   }
 
   /// The stride of the next axis. Pipeline groups often hold only two neighbouring stages.

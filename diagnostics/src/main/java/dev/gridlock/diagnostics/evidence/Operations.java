@@ -26,7 +26,34 @@ public final class Operations {
           Map.entry("send", Operation.SEND),
           Map.entry("recv", Operation.RECV));
 
+  private static final Map<String, String> TYPES =
+      Map.of(
+          "float",
+          "float32",
+          "double",
+          "float64",
+          "half",
+          "float16",
+          "long",
+          "int64",
+          "long int",
+          "int64",
+          "int",
+          "int32",
+          "short",
+          "int16",
+          "char",
+          "int8",
+          "byte",
+          "uint8");
+
   private Operations() {}
+
+  /// Gridlock's label for an element type as PyTorch spells it, such as `Float` or `c10::Half`.
+  public static String dtype(String name) {
+    String plain = name.replace("c10::", "").toLowerCase(Locale.ROOT);
+    return TYPES.getOrDefault(plain, plain);
+  }
 
   /// [Operation#COLLECTIVE] for a name that is not known.
   public static Operation named(String name) {

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,10 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class Kinds {
   private static final Pattern PEER = Pattern.compile("\\d+ ?(?:->|<-) ?(\\d{1,7})");
   private static final int MAX_DIMENSIONS = 64;
-  private static final Map<String, String> TYPES =
-      Map.of(
-          "Float", "float32", "Double", "float64", "Half", "float16", "Long", "int64", "Int",
-          "int32", "Short", "int16", "Char", "int8", "Byte", "uint8");
 
   /// Frames are compared by identity: a pickle shares them, and they could hold themselves.
   private static final class Key {
@@ -109,10 +104,7 @@ final class Kinds {
     // An uneven all-gather is a batch of broadcasts, whose members tell nothing about the whole.
     boolean comparable = !key.name.endsWith("_oop") && !key.name.endsWith("_v");
     long count = comparable ? Operations.count(operation, key.in, key.out) : Signature.UNKNOWN;
-    String type =
-        operation == Operation.BARRIER
-            ? ""
-            : TYPES.getOrDefault(key.type, key.type.toLowerCase(Locale.ROOT));
+    String type = operation == Operation.BARRIER ? "" : Operations.dtype(key.type);
     return new DumpEntries.Kind(
         key.group,
         description,

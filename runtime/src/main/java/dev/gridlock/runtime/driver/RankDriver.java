@@ -102,6 +102,7 @@ public final class RankDriver {
         Thread.sleep(Duration.ofNanos(compute.nanos()));
         runState.complete(compute.call());
       }
+      case Step.Enqueue _ -> throw new IllegalStateException("measured times are only simulated");
       case Step.Spin _ -> runState.spin(rank);
       case Step.Issue _, Step.Stall _, Step.Exit _ -> {}
     }

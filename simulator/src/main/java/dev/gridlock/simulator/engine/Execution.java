@@ -37,6 +37,10 @@ public final class Execution {
         recording = new Recording(replay.trace().roster().withoutStates());
         programs = new ReplayPrograms(replay, recording);
       }
+      case TimedReplay replay -> {
+        recording = new Recording(replay.roster().withoutStates());
+        programs = replay.programs().apply(recording);
+      }
     }
   }
 

@@ -38,6 +38,7 @@ public final class Simulator {
   private final LongColumn clocks = new LongColumn();
   private final IntColumn awaitingCall = new IntColumn();
   private final IntColumn stillAwaited = new IntColumn();
+  private final Prerequisites prerequisites;
   private boolean anyDead;
 
   private Simulator(Execution execution, Timing timing) {
@@ -45,6 +46,7 @@ public final class Simulator {
     this.execution = execution;
     calls = execution.calls();
     matching = execution.matching();
+    prerequisites = new Prerequisites(calls);
   }
 
   /// Runs until no rank can go on. Interrupting the thread throws a `CancellationException`.
@@ -85,9 +87,11 @@ public final class Simulator {
     for (int rank = 0; rank < execution.roster().size(); rank++) {
       run(rank);
     }
-    while (!readyRanks.isEmpty() || !fullMatches.isEmpty()) {
+    while (!readyRanks.isEmpty() || !fullMatches.isEmpty() || prerequisites.anyMet()) {
       WorkLimit.checkInterrupt();
-      if (readyRanks.isEmpty()) {
+      if (prerequisites.anyMet()) {
+        start(prerequisites.nextMet());
+      } else if (readyRanks.isEmpty()) {
         end(fullMatches.dequeueInt());
       } else {
         run(readyRanks.dequeueInt());
@@ -104,6 +108,10 @@ public final class Simulator {
       goesOn =
           switch (execution.advance(rank, now)) {
             case Step.Issue issue -> issue(issue, now);
+            case Step.Enqueue enqueue -> {
+              prerequisites.add(enqueue, now);
+              yield true;
+            }
             case Step.Await await -> await(rank, await, now);
             case Step.Compute compute ->
                 completeOnHost(compute.call(), now + compute.nanos() + work(compute.call()));
@@ -116,6 +124,14 @@ public final class Simulator {
     }
     for (int woken = execution.nextWoken(); woken != Calls.NONE; woken = execution.nextWoken()) {
       readyRanks.enqueue(woken);
+    }
+  }
+
+  private void start(int call) {
+    if (matching.matchOf(call) == Matching.NONE) {
+      complete(call, prerequisites.start(call));
+    } else {
+      arrive(call, prerequisites.start(call));
     }
   }
 
@@ -193,6 +209,7 @@ public final class Simulator {
       return;
     }
     calls.complete(call, time);
+    prerequisites.completed(call, time);
     if (calls.lane(call) >= Calls.STREAM) {
       StreamQueue stream = streams.get(streamKey(call));
       if (--stream.running == 0) {

@@ -25,6 +25,10 @@ public enum Cause {
   GPU_FAULT,
   PLATFORM_DEFECT,
   STALE_READ,
+  SLOW_COMPUTE,
+  SLOW_HOST,
+  SLOW_LINK,
+  IMBALANCE,
   UNEXPLAINED;
 
   @Override

@@ -22,7 +22,8 @@ public record Finding(
     List<Citation> evidence,
     List<String> explanation,
     String fix,
-    @Nullable CallDiff diff) {
+    @Nullable CallDiff diff)
+    implements RootCause {
   public Finding {
     culpritHosts = List.copyOf(culpritHosts);
     evidence = List.copyOf(evidence);

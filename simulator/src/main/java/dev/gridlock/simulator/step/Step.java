@@ -11,6 +11,10 @@ public sealed interface Step {
   /// starts when the stream's previous launch has completed and ends when all its calls have.
   record Issue(int first, int end) implements Step {}
 
+  /// The host goes on at once. `call` starts `nanos` after all of `after` have completed; a local
+  /// call is then complete. Only a replay of measured times makes this step.
+  record Enqueue(int call, IntList after, long nanos) implements Step {}
+
   /// The host blocks in the local `call`. Complete that when all of `awaited` have completed.
   record Await(int call, IntList awaited) implements Step {}
 

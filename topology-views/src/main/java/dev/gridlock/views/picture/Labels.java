@@ -82,7 +82,7 @@ public final class Labels {
   }
 
   /// The smallest of 1, 2, 5, 10, 20 and so on that is at least `least`.
-  static long roundInterval(double least) {
+  public static long roundInterval(double least) {
     long power = (long) Math.pow(10, Math.floor(Math.log10(Math.max(1, least))));
     return power * (least <= power ? 1 : least <= 2.0 * power ? 2 : least <= 5.0 * power ? 5 : 10);
   }

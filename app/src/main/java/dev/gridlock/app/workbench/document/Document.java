@@ -1,5 +1,6 @@
 package dev.gridlock.app.workbench.document;
 
+import dev.gridlock.app.report.ProfileAnswer;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.store.TraceFile;
@@ -28,6 +29,7 @@ public final class Document {
   private final ObjectProperty<Problem> problem = new SimpleObjectProperty<>();
   private final ObjectProperty<ComparisonPicture.Side> baseline = new SimpleObjectProperty<>();
   private final ObjectProperty<HostCheck> hosts = new SimpleObjectProperty<>();
+  private final ObjectProperty<ProfileAnswer> profile = new SimpleObjectProperty<>();
   private final ObjectProperty<Report> report = new SimpleObjectProperty<>();
   private final StringProperty account = new SimpleStringProperty("");
   private final ObservableValue<String> title;
@@ -85,6 +87,11 @@ public final class Document {
   /// Null unless it holds descriptions of hosts.
   public ObservableValue<HostCheck> hosts() {
     return hosts;
+  }
+
+  /// Null unless it holds a profiler's files.
+  public ObservableValue<ProfileAnswer> profile() {
+    return profile;
   }
 
   public ObservableValue<Problem> problem() {
@@ -165,6 +172,7 @@ public final class Document {
         reading -> {
           HostCheck checked = reading.hosts();
           hosts.set(checked);
+          profile.set(reading.profile());
           if (checked != null) {
             report.set(checked.preflight().report());
           }

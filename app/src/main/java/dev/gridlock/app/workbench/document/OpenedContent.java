@@ -3,13 +3,18 @@ package dev.gridlock.app.workbench.document;
 import static java.util.Objects.requireNonNull;
 
 import dev.gridlock.app.Source;
+import dev.gridlock.app.report.ProfileAnswer;
 import dev.gridlock.diagnostics.Diagnosis;
+import dev.gridlock.diagnostics.Profiling;
+import dev.gridlock.diagnostics.Progress;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
 import dev.gridlock.simulator.engine.Setup;
+import dev.gridlock.simulator.profile.ProfileAnalysis;
 import dev.gridlock.simulator.scenario.Scenario;
 import dev.gridlock.simulator.store.TraceFile;
+import dev.gridlock.simulator.timeline.Profile;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Trace;
@@ -27,11 +32,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/// What some paths held: a script, a trace, a trace with the script that made it, or hosts.
+/// What some paths held: a script, a trace, a trace with the script that made it, hosts or a
+/// profile.
 public record OpenedContent(
-    @Nullable Script script, @Nullable Playback playback, @Nullable HostCheck hosts) {
+    @Nullable Script script,
+    @Nullable Playback playback,
+    @Nullable HostCheck hosts,
+    @Nullable ProfileAnswer profile) {
   private OpenedContent(@Nullable Script script, @Nullable Playback playback) {
-    this(script, playback, null);
+    this(script, playback, null, null);
   }
 
   /// Each scenario and saved trace on its own, and everything else together as one job's evidence.
@@ -54,14 +63,14 @@ public record OpenedContent(
   static OpenedContent of(
       List<Path> paths, Overrides overrides, Consumer<BackgroundTask.Status> progress) {
     if (paths.stream().allMatch(Diagnosis::describesHosts)) {
-      return new OpenedContent(null, null, HostCheck.of(paths));
+      return new OpenedContent(null, null, HostCheck.of(paths), null);
     }
     Path path = paths.getFirst();
     try {
       return switch (paths.size() > 1 ? new Source.Evidence(path) : Source.of(path)) {
         case Source.Script(Scenario scenario) -> editing(path, scenario.text(), overrides);
         case Source.Saved(Trace trace) -> saved(trace, overrides);
-        case Source.Evidence _ -> new OpenedContent(null, playback(evidence(paths, progress)));
+        case Source.Evidence _ -> evidence(paths, progress);
       };
     } catch (InputException refusal) {
       return editing(path, brokenScenario(path).orElseThrow(() -> refusal), overrides);
@@ -95,14 +104,23 @@ public record OpenedContent(
     return new OpenedContent(script, asSaved ? playback(trace) : null);
   }
 
-  private static Trace evidence(List<Path> paths, Consumer<BackgroundTask.Status> progress) {
-    return Diagnosis.read(
-        paths,
+  private static OpenedContent evidence(List<Path> paths, Consumer<BackgroundTask.Status> status) {
+    Progress progress =
         (done, total) ->
-            progress.accept(
+            status.accept(
                 new BackgroundTask.Status(
                     Words.number(done >> 20) + " of " + Words.number(total >> 20) + " MiB",
-                    total == 0 ? -1 : (double) done / total)));
+                    total == 0 ? -1 : (double) done / total));
+    if (paths.stream().allMatch(path -> Files.isDirectory(path) || Files.isRegularFile(path))
+        && Profiling.recognises(paths)) {
+      Profile profile = Profiling.read(paths, progress);
+      return new OpenedContent(
+          null,
+          null,
+          null,
+          new ProfileAnswer(profile.trace(), ProfileAnalysis.of(profile).report()));
+    }
+    return new OpenedContent(null, playback(Diagnosis.read(paths, progress)));
   }
 
   /// The text of a scenario that does not compile: the editor is the place to repair it.

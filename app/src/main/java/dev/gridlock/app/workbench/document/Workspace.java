@@ -1,5 +1,6 @@
 package dev.gridlock.app.workbench.document;
 
+import dev.gridlock.app.report.ProfileAnswer;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.replay.Playback;
 import java.nio.file.Path;
@@ -22,6 +23,7 @@ public final class Workspace {
   private final ObservableValue<Playback> playback = viewState.map(ViewState::playback);
   private final ObservableValue<Script> script = active.flatMap(Document::script);
   private final ObservableValue<HostCheck> hosts = active.flatMap(Document::hosts);
+  private final ObservableValue<ProfileAnswer> profile = active.flatMap(Document::profile);
   private final ObservableValue<Problem> problem = active.flatMap(Document::problem);
   private final ObservableValue<BackgroundTask.Status> status =
       active.flatMap(document -> document.task().status());
@@ -55,6 +57,10 @@ public final class Workspace {
 
   public ObservableValue<HostCheck> hosts() {
     return hosts;
+  }
+
+  public ObservableValue<ProfileAnswer> profile() {
+    return profile;
   }
 
   public ObservableValue<Problem> problem() {

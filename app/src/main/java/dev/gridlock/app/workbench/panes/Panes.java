@@ -58,6 +58,11 @@ public final class Panes {
     return Controls.styled(page, "container-branch");
   }
 
+  /// What takes the place of the docked panes for a profile.
+  public Node profilePage() {
+    return new ProfilePane(workspace, theme, new ProblemsPane(workspace, this::cite));
+  }
+
   /// Shows a line of the scenario or of the evidence, or a host.
   public void cite(Location at) {
     if (workspace.script().getValue() != null) {

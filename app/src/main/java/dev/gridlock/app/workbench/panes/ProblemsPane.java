@@ -1,5 +1,6 @@
 package dev.gridlock.app.workbench.panes;
 
+import dev.gridlock.app.report.ProfileAnswer;
 import dev.gridlock.app.workbench.document.HostCheck;
 import dev.gridlock.app.workbench.document.Problem;
 import dev.gridlock.app.workbench.document.ViewState;
@@ -7,8 +8,11 @@ import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.app.workbench.ui.MessageLine;
 import dev.gridlock.app.workbench.ui.Rows;
+import dev.gridlock.simulator.profile.ProfileReport;
+import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.Report;
+import dev.gridlock.simulator.report.RootCause;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.views.picture.Labels;
 import dev.gridlock.views.replay.Playback;
@@ -68,8 +72,10 @@ final class ProblemsPane extends StackPane {
             show(
                 workspace.playback().getValue(),
                 workspace.hosts().getValue(),
+                workspace.profile().getValue(),
                 workspace.problem().getValue()),
         workspace.hosts(),
+        workspace.profile(),
         workspace.playback(),
         workspace.problem());
   }
@@ -80,7 +86,10 @@ final class ProblemsPane extends StackPane {
   }
 
   private void show(
-      @Nullable Playback playback, @Nullable HostCheck hosts, @Nullable Problem problem) {
+      @Nullable Playback playback,
+      @Nullable HostCheck hosts,
+      @Nullable ProfileAnswer profile,
+      @Nullable Problem problem) {
     List<Row> all = new ArrayList<>();
     if (problem != null) {
       all.add(Row.plain("finding", Feather.X_OCTAGON, problem.message(), problem.at()));
@@ -88,6 +97,11 @@ final class ProblemsPane extends StackPane {
       describe(playback.report(), finding -> ViewState.selection(playback, finding), all);
     } else if (hosts != null) {
       describe(hosts.preflight().report(), _ -> null, all);
+    } else if (profile != null) {
+      ProfileReport report = profile.report();
+      report.findings().forEach(finding -> describe(finding, List.of(), null, all));
+      report.notes().forEach(note -> all.add(Row.plain("note", Feather.INFO, note, null)));
+      report.gaps().forEach(gap -> all.add(Row.plain("gap", Feather.HELP_CIRCLE, gap, null)));
     }
     if (!rows.getItems().equals(all)) {
       rows.getItems().setAll(all);
@@ -97,27 +111,28 @@ final class ProblemsPane extends StackPane {
 
   private static void describe(
       Report report, Function<Finding, @Nullable Selection> selection, List<Row> all) {
-    report.findings().forEach(finding -> describe(finding, selection.apply(finding), all));
+    report
+        .findings()
+        .forEach(finding -> describe(finding, finding.evidence(), selection.apply(finding), all));
     report
         .notes()
         .forEach(note -> all.add(Row.plain("note", Feather.INFO, note.text(), note.at())));
     report.gaps().forEach(gap -> all.add(Row.plain("gap", Feather.HELP_CIRCLE, gap, null)));
   }
 
-  private static void describe(Finding finding, @Nullable Selection selection, List<Row> all) {
-    Location first = finding.evidence().isEmpty() ? null : finding.evidence().getFirst().at();
+  private static void describe(
+      RootCause finding, List<Citation> evidence, @Nullable Selection selection, List<Row> all) {
+    Location first = evidence.isEmpty() ? null : evidence.getFirst().at();
     String kind = finding.cause() + ", " + finding.confidence();
     all.add(new Row("finding", Feather.ALERT_TRIANGLE, finding.summary(), kind, first, selection));
-    finding
-        .evidence()
-        .forEach(
-            citation ->
-                all.add(
-                    Row.plain(
-                        "detail",
-                        Feather.CORNER_DOWN_RIGHT,
-                        MessageLine.spelledOut(citation),
-                        citation.at())));
+    evidence.forEach(
+        citation ->
+            all.add(
+                Row.plain(
+                    "detail",
+                    Feather.CORNER_DOWN_RIGHT,
+                    MessageLine.spelledOut(citation),
+                    citation.at())));
     finding
         .explanation()
         .forEach(step -> all.add(Row.plain("detail", Feather.CHEVRON_RIGHT, step, null)));

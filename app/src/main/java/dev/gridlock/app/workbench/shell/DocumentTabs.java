@@ -45,9 +45,15 @@ public final class DocumentTabs extends HBox {
     ObservableValue<Boolean> shown = tab.parentProperty().isNotNull();
     Region light = Controls.styled(new Region(), "light");
     document
-        .report()
-        .map(report -> Words.label(report.verdict()))
-        .orElse("none")
+        .profile()
+        .map(profile -> Words.label(profile.report().verdict()))
+        .orElse("")
+        .flatMap(
+            own ->
+                document
+                    .report()
+                    .map(report -> Words.label(report.verdict()))
+                    .orElse(own.isEmpty() ? "none" : own))
         .when(shown)
         .subscribe(verdict -> light.getStyleClass().setAll("light", verdict));
     name.textProperty().bind(document.title().when(shown));

@@ -1,5 +1,6 @@
 package dev.gridlock.app.workbench.shell;
 
+import dev.gridlock.app.report.ProfileAnswer;
 import dev.gridlock.app.workbench.document.HostCheck;
 import dev.gridlock.app.workbench.document.Problem;
 import dev.gridlock.app.workbench.document.Workspace;
@@ -8,6 +9,8 @@ import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.app.workbench.ui.MessageLine;
 import dev.gridlock.diagnostics.preflight.Preflight;
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.profile.ProfileReport;
+import dev.gridlock.simulator.profile.Slowdown;
 import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.report.Verdict;
@@ -52,14 +55,19 @@ public final class VerdictBanner extends HBox {
             show(
                 workspace.playback().getValue(),
                 workspace.hosts().getValue(),
+                workspace.profile().getValue(),
                 workspace.problem().getValue()),
         workspace.hosts(),
+        workspace.profile(),
         workspace.playback(),
         workspace.problem());
   }
 
   private void show(
-      @Nullable Playback playback, @Nullable HostCheck hosts, @Nullable Problem problem) {
+      @Nullable Playback playback,
+      @Nullable HostCheck hosts,
+      @Nullable ProfileAnswer profile,
+      @Nullable Problem problem) {
     why.clear();
     fix.clear();
     Controls.show(divergence, problem == null && playback != null && playback.divergence() != null);
@@ -73,10 +81,25 @@ public final class VerdictBanner extends HBox {
       }
     } else if (hosts != null) {
       show(hosts.preflight());
+    } else if (profile != null) {
+      show(profile);
     } else if (playback == null) {
       title("working", "Simulating…");
     } else {
       show(playback);
+    }
+  }
+
+  private void show(ProfileAnswer profile) {
+    ProfileReport report = profile.report();
+    if (report.findings().isEmpty()) {
+      title(report.verdict().toString(), report.conclusion());
+      why.set("Job", profile.title(), null);
+    } else {
+      Slowdown first = report.findings().getFirst();
+      title(report.verdict().toString(), first.summary());
+      why.set("Why", first.explanation().getFirst(), null);
+      fix.set("Fix", first.fix(), null);
     }
   }
 
