@@ -60,7 +60,7 @@ final class Benchmarks {
   private static boolean isAnotherJob(Evidence rest) {
     return !rest.dumps().isEmpty()
         || !rest.watchdogs().isEmpty()
-        || rest.processes().stream().anyMatch(process -> process.largest() > 0)
+        || !rest.processes().isEmpty()
         || rest.facts().stream()
             .anyMatch(
                 fact ->
@@ -72,7 +72,7 @@ final class Benchmarks {
                             .anyMatch(fact::is)
                         || (fact.is(FactType.STACK)
                             && fact.stack() != null
-                            && StackPosition.of(fact.stack()).isPython()));
+                            && StackPosition.of(fact.stack()).mayWait()));
   }
 
   private static <T> void move(List<T> from, List<T> to, Predicate<T> test) {

@@ -3,22 +3,28 @@ package dev.gridlock.diagnostics.attempts;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gridlock.diagnostics.capture.CaptureFile;
+import dev.gridlock.diagnostics.evidence.Dump;
 import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
+import dev.gridlock.diagnostics.evidence.Timestamps;
 import dev.gridlock.diagnostics.identity.CapturedRanks;
 import dev.gridlock.diagnostics.input.RankFolders;
 import dev.gridlock.diagnostics.stacks.StackPosition;
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.trace.Observation;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /// Sets aside the facts that cannot be tied to the job, such as another program's error in a file
 /// beside the logs.
@@ -34,7 +40,6 @@ public final class Relevance {
           FactType.WRONG_RESULTS,
           FactType.PID,
           FactType.MPI_FAILED,
-          FactType.TIMEOUT,
           FactType.UNREACHABLE);
 
   /// These describe a host. The rules that use them tie them to a rank.
@@ -49,9 +54,15 @@ public final class Relevance {
   /// The clocks of a kernel log and of a job can be in zones this far apart, in milliseconds.
   private static final long DAY = 24 * 3_600_000L;
 
+  private static final long YEAR = 366 * DAY;
+
   private static final String CAPTURED_OUTPUT = "output.log";
 
+  private static final Pattern PROSE =
+      Pattern.compile("(?i)(?:^|/)(?:readme|notes|todo|changelog)\\b[^/]*$|\\.(?:md|rst)$");
+
   private final Evidence evidence;
+  private final LongSummaryStatistics times = new LongSummaryStatistics();
   private final Set<String> files = new HashSet<>();
   private final Set<String> hosts = new HashSet<>();
   private final Set<Integer> pids = new HashSet<>();
@@ -65,6 +76,7 @@ public final class Relevance {
   }
 
   private void remove() {
+    removeProse();
     findFilesOfTheJob();
     if (files.isEmpty() && evidence.manifests().isEmpty()) {
       // With nothing to tie them to, the most specific messages stand for the job.
@@ -76,13 +88,7 @@ public final class Relevance {
       }
     }
     Set<String> stems = files.stream().map(Relevance::stem).collect(toSet());
-    LongSummaryStatistics times =
-        evidence.facts().stream()
-            .filter(fact -> isAny(fact, OF_A_JOB))
-            .map(Fact::time)
-            .filter(Objects::nonNull)
-            .mapToLong(time -> time)
-            .summaryStatistics();
+
     Set<String> withErrors = new TreeSet<>();
     evidence
         .facts()
@@ -90,7 +96,7 @@ public final class Relevance {
             fact -> {
               boolean tied =
                   (isAny(fact, OF_A_HOST) && !files.contains(fact.at().file()))
-                      ? (isOnItsHosts(fact) && isWithin(fact, times))
+                      ? (isOnItsHosts(fact) && isWithin(fact))
                       : isTied(fact, stems);
               if (!tied && (fact.is(FactType.EXCEPTION) || !isAny(fact, OF_ANYONE))) {
                 withErrors.add(fact.at().file());
@@ -105,6 +111,18 @@ public final class Relevance {
     }
   }
 
+  /// Notes quote the messages of other days. They are read only if they are all there is, as when a
+  /// bug report is saved.
+  private void removeProse() {
+    Map<Boolean, Set<String>> read =
+        evidence.files().stream()
+            .map(Evidence.ReadFile::name)
+            .collect(Collectors.partitioningBy(file -> PROSE.matcher(file).find(), toSet()));
+    if (!read.getOrDefault(false, Set.of()).isEmpty()) {
+      evidence.removeFiles(read.getOrDefault(true, Set.of()));
+    }
+  }
+
   private void findFilesOfTheJob() {
     for (NcclProcess process : evidence.processes()) {
       files.add(process.first().file());
@@ -112,26 +130,37 @@ public final class Relevance {
     }
     evidence.watchdogs().forEach(report -> files.add(report.at().file()));
     evidence.ras().forEach(report -> files.add(report.at().file()));
-    evidence.dumps().forEach(dump -> files.add(dump.file()));
+    for (Dump dump : evidence.dumps()) {
+      files.add(dump.file());
+      if (dump.lastCall() > 0) {
+        times.accept(Timestamps.ofEpoch(dump.lastCall()));
+      }
+    }
     for (CaptureFile captured : evidence.captureFiles()) {
       files.add(captured.file());
       addProcess(CapturedRanks.emitter(captured, Emitter.UNKNOWN));
     }
     evidence.facts().stream().filter(Relevance::isOfARank).forEach(this::addFile);
-    // A launcher's lines that name only other hosts are those of another job.
+
     evidence.facts().stream()
         .filter(fact -> files.contains(fact.at().file()) && !isAny(fact, OF_A_HOST))
-        .forEach(fact -> addProcess(fact.emitter()));
+        .forEach(
+            fact -> {
+              addProcess(fact.emitter());
+              Stream.ofNullable(fact.kind() == Observation.Kind.MESSAGE ? fact.time() : null)
+                  .forEach(times::accept);
+            });
+    // A launcher's lines of other hosts or of another day are those of another job.
     evidence.facts().stream()
         .filter(Relevance::isOfALauncher)
-        .filter(this::isOnItsHosts)
+        .filter(fact -> isOnItsHosts(fact) && isWithin(fact))
         .toList()
         .forEach(this::addFile);
   }
 
   private static boolean isOfARank(Fact fact) {
     return fact.emitter().rank() >= 0
-        || (fact.stack() != null && StackPosition.of(fact.stack()).communicates());
+        || (fact.stack() != null && StackPosition.of(fact.stack()).mayWait());
   }
 
   private static boolean isOfALauncher(Fact fact) {
@@ -180,14 +209,15 @@ public final class Relevance {
         || hosts.stream().anyMatch(host::endsWith);
   }
 
-  /// A kernel log goes back weeks. A line counts if it is from about the time when the job ended,
-  /// or names one of its processes.
-  private boolean isWithin(Fact fact, LongSummaryStatistics job) {
+  /// Whether a line is from about the time when the job ended, or names one of its processes. A
+  /// kernel log goes back weeks, and the scheduler may end a job days after it got stuck.
+  private boolean isWithin(Fact fact) {
     Long time = fact.time();
     return time == null
-        || job.getCount() == 0
+        || times.getCount() == 0
         || pids.contains(fact.emitter().pid())
-        || (time > job.getMin() - DAY && time < job.getMax() + DAY);
+        || (Math.floorMod(time - times.getMin() + DAY, YEAR)
+            < times.getMax() - times.getMin() + (fact.is(FactType.CANCELLED) ? 8 : 2) * DAY);
   }
 
   static boolean isAny(Fact fact, Set<FactType> types) {

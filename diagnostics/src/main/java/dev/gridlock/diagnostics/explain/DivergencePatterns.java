@@ -68,9 +68,7 @@ final class DivergencePatterns {
           : wording(
               "passed "
                   + Words.count(calls.signature(own).count(), "element")
-                  + " to the "
-                  + calls.operation(own)
-                  + " in "
+                  + " to "
                   + steps.position(own)
                   + ", where the others passed "
                   + Words.number(calls.signature(peers).count())
@@ -79,7 +77,7 @@ final class DivergencePatterns {
                   ? UNUSED
                   : "Pad the tensors to one size before the call, or exchange their sizes first.");
     }
-    return ofLayers().or(() -> ofPasses(skipped)).or(this::ofExtraCall);
+    return ofLayers().or(() -> ofPasses(skipped)).or(this::ofExtraCall).or(this::ofOtherCall);
   }
 
   /// Each layer under FSDP gathers its weights, so the ranks differ as soon as one leaves a layer
@@ -173,6 +171,29 @@ final class DivergencePatterns {
             && steps.isFsdp(own) != (peers != Calls.NONE && steps.isFsdp(peers))
             && before.isEmpty()
         ? withoutHistory()
+        : Optional.empty();
+  }
+
+  private Optional<Wording> ofOtherCall() {
+    boolean python =
+        IntStream.of(own, peers)
+            .allMatch(
+                call ->
+                    call != Calls.NONE
+                        && steps.position(call) instanceof StackPosition position
+                        && position.isPython()
+                        && !position.site().own().isInLibrary());
+    return python
+        ? wording(
+            "called "
+                + steps.position(own)
+                + steps.step(before)
+                + ", where rank "
+                + diff.diff().peer()
+                + " called "
+                + steps.position(peers)
+                + ".",
+            "Find the condition that lets only some ranks reach one of these lines, and agree on it first, for example with an all_reduce.")
         : Optional.empty();
   }
 

@@ -152,7 +152,16 @@ public final class UserTerms {
   private Candidate ofStall(Candidate root) {
     int rank = root.culprits().get(0);
     if (all(FactType.UNRESPONSIVE).anyMatch(line -> line.rank() == rank)) {
-      return root.withFix(
+      return root.reworded(
+          Words.capitalised(root.culprits().does("is", "are"))
+              + " frozen: alive, but no longer making calls.",
+          Stream.concat(
+                  all(FactType.UNRESPONSIVE)
+                      .filter(line -> line.rank() == rank)
+                      .map(line -> new Citation(requireNonNull(line.at()), "this is rank " + rank)),
+                  root.evidence().stream())
+              .toList(),
+          root.explanation(),
           "It did not react to SIGTERM either, so it was stopped (SIGSTOP, a debugger), or hung in a driver or on a file system. Look at its state in `ps` and at its host's `dmesg`.");
     }
     List<CallSite> stacks =

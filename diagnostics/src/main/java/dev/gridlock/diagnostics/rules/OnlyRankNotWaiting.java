@@ -10,7 +10,6 @@ import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -46,16 +45,9 @@ final class OnlyRankNotWaiting implements Rule {
       return List.of();
     }
     List<Citation> evidence =
-        new ArrayList<>(
-            RuleContext.cite(
-                job.all(FactType.UNRESPONSIVE).stream()
-                    .filter(line -> line.rank() == rank)
-                    .toList(),
-                _ -> "rank " + rank + " did not react to SIGTERM"));
-    evidence.addAll(
         RuleContext.cite(
             job.all(FactType.TIMEOUT).stream().limit(1).toList(),
-            _ -> "the others gave up waiting"));
+            _ -> "the others gave up waiting");
     return List.of(
         job.candidate(
             Cause.STALLED_RANK,

@@ -6,6 +6,7 @@ import dev.gridlock.diagnostics.stacks.FrameTable.Phase;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Operation;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,9 @@ public record StackPosition(
   private static final Pattern ON_DEFAULT_GROUP =
       Pattern.compile(
           "(?i)(?!.*(?:group|pg|mesh|\\*\\*))(?:.*= )?(?:torch\\.)?dist(?:ributed)?\\.\\w+\\((?:[^,]*|[^,]*, *\\w+=.*)\\)");
+
+  private static final Pattern DECORATOR =
+      Pattern.compile("_?(?:wrap|inner|decorat)\\w*|_fn|_call_impl");
 
   public static StackPosition of(CallSite stack) {
     FrameTable.Row decisive = null;
@@ -139,16 +143,12 @@ public record StackPosition(
   @Override
   public String toString() {
     CallSite own = site.own();
-    List<CallSite> inner = site.frames().subList(0, site.frames().size() - own.frames().size());
-    return (inner.isEmpty()
-            ? ""
-            : "`"
-                + inner.reversed().stream()
-                    .map(CallSite::function)
-                    .filter(name -> !name.equals("wrapper"))
-                    .findFirst()
-                    .orElse("wrapper")
-                + "` from ")
+    List<CallSite> called =
+        site.frames().subList(0, site.frames().size() - own.frames().size()).reversed();
+    // Decorators stand between the user's line and the function that it names.
+    Optional<CallSite> named =
+        called.stream().filter(frame -> !DECORATOR.matcher(frame.function()).matches()).findFirst();
+    return named.map(frame -> "`" + frame.function() + "` from ").orElse("")
         + "`"
         + own.function()
         + "`"

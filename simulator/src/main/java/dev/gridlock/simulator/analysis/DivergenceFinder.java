@@ -200,7 +200,10 @@ final class DivergenceFinder {
       // A message to the rank itself.
       return new Divergence(Divergence.Kind.ALONE, wait, away, away, call, true);
     }
-    long lead = (long) makers.size() - away.size();
+    // A rank that left no record is on neither side.
+    long lead =
+        makers.stream().filter(rank -> trace.roster().state(rank) != RankState.UNKNOWN).count()
+            - away.size();
     if (calls.operation(call) == Operation.WAIT_SIGNAL) {
       signals = signals == null ? new SignalBalance(calls) : signals;
       lead = signals.lead(call);
