@@ -65,6 +65,7 @@ public final class Relevance {
   private final LongSummaryStatistics times = new LongSummaryStatistics();
   private final Set<String> files = new HashSet<>();
   private final Set<String> hosts = new HashSet<>();
+  private final Set<Integer> dumpedRanks = new HashSet<>();
   private final Set<Integer> pids = new HashSet<>();
 
   private Relevance(Evidence evidence) {
@@ -77,15 +78,20 @@ public final class Relevance {
 
   private void remove() {
     removeProse();
-    findFilesOfTheJob();
+    findFilesOfRanks();
     if (files.isEmpty() && evidence.manifests().isEmpty()) {
-      // With nothing to tie them to, the most specific messages stand for the job.
+      // With no rank to tie them to, the most specific messages stand for the job.
       evidence.facts().stream()
           .filter(fact -> !isAny(fact, OF_A_HOST) && !isAny(fact, OF_ANYONE) && !isInterrupt(fact))
           .forEach(this::addFile);
-      if (files.isEmpty()) {
-        return;
-      }
+    }
+    evidence.facts().stream()
+        .filter(Relevance::isOfALauncher)
+        .filter(this::mayBeOfItsLauncher)
+        .toList()
+        .forEach(this::addFile);
+    if (files.isEmpty() && evidence.manifests().isEmpty()) {
+      return;
     }
     Set<String> stems = files.stream().map(Relevance::stem).collect(toSet());
 
@@ -123,7 +129,7 @@ public final class Relevance {
     }
   }
 
-  private void findFilesOfTheJob() {
+  private void findFilesOfRanks() {
     for (NcclProcess process : evidence.processes()) {
       files.add(process.first().file());
       addProcess(process.emitter());
@@ -132,6 +138,7 @@ public final class Relevance {
     evidence.ras().forEach(report -> files.add(report.at().file()));
     for (Dump dump : evidence.dumps()) {
       files.add(dump.file());
+      dumpedRanks.add(dump.rank());
       if (dump.lastCall() > 0) {
         times.accept(Timestamps.ofEpoch(dump.lastCall()));
       }
@@ -150,12 +157,14 @@ public final class Relevance {
               Stream.ofNullable(fact.kind() == Observation.Kind.MESSAGE ? fact.time() : null)
                   .forEach(times::accept);
             });
-    // A launcher's lines of other hosts or of another day are those of another job.
-    evidence.facts().stream()
-        .filter(Relevance::isOfALauncher)
-        .filter(fact -> isOnItsHosts(fact) && isWithin(fact))
-        .toList()
-        .forEach(this::addFile);
+  }
+
+  /// A launcher's lines of other hosts or of another day are those of another job. Dumps name no
+  /// host, but a rank that has written one did not exit first.
+  private boolean mayBeOfItsLauncher(Fact fact) {
+    boolean dumped =
+        hosts.isEmpty() && fact.is(FactType.EXIT) && dumpedRanks.contains(fact.emitter().task());
+    return isOnItsHosts(fact) && isWithin(fact) && !dumped;
   }
 
   private static boolean isOfARank(Fact fact) {

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class StackHypotheses {
   /// The ranks of one `branch` of the program wait on `groups`, and all others on the world.
   ///
-  /// @param deviants the ranks that would be at fault, or null if a group is split in half
+  /// @param deviants the ranks that would be at fault, or null if a group has no majority
   record Hypothesis(
       RankList branch, List<RankList> groups, int cost, @Nullable RankList deviants) {}
 
@@ -117,7 +117,7 @@ final class StackHypotheses {
                                     || Objects.equals(each.deviants(), best.deviants())));
   }
 
-  /// The ranks at each fork but the last. Without line numbers, the most crowded is taken for that.
+  /// The ranks at each fork but the last. Without line numbers, any of them may be the earlier.
   private List<RankList> earlierBranches() {
     List<RankList> branches =
         positions.keySet().stream()
@@ -133,12 +133,9 @@ final class StackHypotheses {
                 Comparator.comparingInt((RankList branch) -> fork(branch.get(0)).location().line())
                     .thenComparingInt(RankList::size))
             .toList();
-    RankList last = branches.getLast();
-    boolean tied =
-        branches.size() > 1
-            && fork(last.get(0)).location().line() == 0
-            && branches.get(branches.size() - 2).size() == last.size();
-    return tied ? branches : branches.subList(0, branches.size() - 1);
+    return fork(branches.getLast().get(0)).location().line() == 0
+        ? branches
+        : branches.subList(0, branches.size() - 1);
   }
 
   private List<RankList> groups(IntUnaryOperator split, RankList branch) {
@@ -182,7 +179,7 @@ final class StackHypotheses {
       deviants.addAll(odd);
       // If all that are seen are in one call, a member without a stack is missing from it.
       cost += Math.max(1, odd.size());
-      decided &= sides.size() == 1 || sides.getLast().size() > sides.get(sides.size() - 2).size();
+      decided &= sides.getLast().size() > odd.size();
     }
     return new Hypothesis(branch, groups, cost, decided ? RankList.sorted(deviants) : null);
   }
