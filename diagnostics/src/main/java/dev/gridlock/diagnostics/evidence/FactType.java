@@ -2,6 +2,8 @@ package dev.gridlock.diagnostics.evidence;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.trace.Observation;
+import dev.gridlock.simulator.trace.Trace;
+import java.util.stream.Stream;
 
 /// What a [Fact] says. Readers write facts and rules look for them. Saved traces hold the codes.
 /// Environment variables are observed under their own names.
@@ -154,6 +156,11 @@ public enum FactType {
 
   public Observation.Kind kind() {
     return kind;
+  }
+
+  /// The observations of this type.
+  public Stream<Observation> in(Trace trace) {
+    return trace.observations().stream().filter(each -> each.name().equals(code));
   }
 
   /// The observation's name: `shm-full`.

@@ -125,9 +125,10 @@ final class DivergencePatterns {
       return withoutHistory();
     }
     if (skipped || phase(own) == Phase.FORWARD) {
+      // A step that is skipped whole leaves no mark, and is only missed at the end.
       return wording(
           "ran one backward pass fewer than the other ranks"
-              + step
+              + (hasLeftLoop() ? "" : step)
               + ", so they wait for its gradients.",
           SKIPPED);
     }

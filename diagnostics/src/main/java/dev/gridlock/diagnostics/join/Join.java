@@ -24,6 +24,7 @@ import dev.gridlock.simulator.trace.Trace;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,12 +83,19 @@ public final class Join {
     return builder.trace(origin, ending, builder.waiting());
   }
 
-  /// The job's own lines count in the files that hold something else of this attempt.
+  /// The job's own lines count in the files that hold something else of this attempt, but not in
+  /// those that a debugger wrote.
   private void observeOutput() {
     Set<String> files = evidence.facts().stream().map(fact -> fact.at().file()).collect(toSet());
+    Set<String> ofStacks =
+        evidence.facts(FactType.STACK).stream()
+            .map(stack -> stack.at().file())
+            .collect(Collectors.toCollection(HashSet::new));
+    evidence.facts(FactType.EXIT).forEach(exit -> ofStacks.remove(exit.at().file()));
     for (Fact line : evidence.output()) {
       int rank = identities.rank(line);
       if (rank < identities.size()
+          && !ofStacks.contains(line.at().file())
           && (files.contains(line.at().file()) || RankFolders.inName(line.at().file()) >= 0)) {
         builder.observe(line, rank);
       }

@@ -1,0 +1,189 @@
+package dev.gridlock.diagnostics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gridlock.diagnostics.evidence.Timestamps;
+import dev.gridlock.simulator.report.CallDiff;
+import dev.gridlock.simulator.report.Cause;
+import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.report.Report;
+import dev.gridlock.simulator.report.Verdict;
+import dev.gridlock.simulator.store.TraceFile;
+import dev.gridlock.simulator.trace.CallState;
+import dev.gridlock.simulator.trace.Calls;
+import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.simulator.trace.Trace;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/// The evidence as a whole: what is tied to the job, what came first, and what the user is told.
+class JudgingTest {
+  private static Case named(String name) {
+    return Case.ALL.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
+  }
+
+  private static JobLog job() {
+    return new JobLog(4, 2, 28, JobLog.Launcher.SRUN).start().steps(3);
+  }
+
+  @Test
+  void twoIndependentFaultsAreTwoFindings() {
+    JobLog job =
+        job()
+            .raise(0, "KeyError: 'label'")
+            .print(3, "RuntimeError: CUDA error: uncorrectable ECC error encountered");
+    assertThat(job.folder().report().findings())
+        .extracting(finding -> finding.cause() + " " + finding.culprits())
+        .containsExactlyInAnyOrder("dead-rank 0", "gpu-fault 3");
+  }
+
+  @Test
+  void aFaultHidesTheDeathThatItCauses() {
+    JobLog job = job().raise(3, "RuntimeError: CUDA error: uncorrectable ECC error encountered");
+    assertThat(job.folder().report().findings())
+        .extracting(Finding::cause)
+        .containsExactly(Cause.GPU_FAULT);
+  }
+
+  @Test
+  void aProcessOfUnknownRankIsNamedByItsGpu() {
+    Report report =
+        new Folder()
+            .with(
+                "job.log",
+                "b7:311:311 [5] bootstrap.cc:45 NCCL WARN Bootstrap : no socket interface found\n")
+            .report();
+    assertThat(report.culprits()).isEqualTo(RankList.EMPTY);
+    assertThat(report.findings().getFirst().summary()).contains("the process on GPU 5 on b7");
+  }
+
+  @Test
+  void aBrokenJobOutranksAHealthyOneWhateverTheNames() {
+    Folder healthy = named("cudecomp/3x4-pre98").folder();
+    Folder broken = named("modelled/collective-type-mismatch").folder();
+    for (String name : List.of("a.log", "z.log")) {
+      assertThat(
+              new Folder()
+                  .with("m.log", healthy.text("job.log"))
+                  .with(name, broken.text("run.log"))
+                  .answer())
+          .isEqualTo("hang collective-mismatch 2");
+    }
+  }
+
+  @Test
+  void oneSetOfStacksShowsNoHangButTwoEqualSetsDo() {
+    Folder stacks = named("training-gloo/loader-reads-pipe").only("stack.rank*");
+    assertThat(stacks.answer()).isEqualTo("inconclusive");
+    Map.copyOf(stacks.files)
+        .forEach((name, bytes) -> stacks.with(name.replace("stack", "stack2"), bytes));
+    assertThat(stacks.answer()).isEqualTo("hang stalled-rank 0");
+  }
+
+  @Test
+  void dumpsThatLaterOutputOutlivesShowNoHang() {
+    Folder dumps = named("frameworks-gloo/harmless-traceback-then-stall").only("rank_*");
+    assertThat(dumps.answer()).isEqualTo("hang stalled-rank 2");
+    assertThat(dumps.with("job.log", "2027-01-04 14:27:40,100 [rank 0] INFO step 4\n").answer())
+        .isEqualTo("hang stalled-rank 2");
+    assertThat(dumps.with("job.log", "2027-01-04 14:29:00,100 [rank 0] INFO step 900\n").answer())
+        .isEqualTo("inconclusive");
+  }
+
+  @Test
+  void theDiffStartsAtTheFirstDifferenceAndNotWhereTheJobStuck() {
+    Trace trace = named("frameworks-nccl/fsdp-rank0-save").folder().trace();
+    CallDiff diff = Diagnosis.report(trace).findings().getFirst().diff();
+    int first =
+        diff.rows().stream()
+            .skip(diff.firstDifference())
+            .mapToInt(CallDiff.Row::call)
+            .filter(call -> call != Calls.NONE)
+            .findFirst()
+            .orElseThrow();
+    assertThat(diff.rank()).isZero();
+    assertThat(trace.calls().site(first).function()).isEqualTo("save_checkpoint");
+    assertThat(trace.calls().state(first)).isEqualTo(CallState.COMPLETED);
+  }
+
+  @Test
+  void aLineThatOnlyTheCulpritPrintedIsQuoted() {
+    assertThat(
+            named("frameworks-gloo/nan-skip-log")
+                .folder()
+                .report()
+                .findings()
+                .getFirst()
+                .evidence())
+        .anyMatch(
+            cited ->
+                cited.text().startsWith("only rank 2 printed")
+                    && cited.text().contains("skipping batch"));
+  }
+
+  @Test
+  void adviceFitsTheEvidence() {
+    String fix =
+        named("training-gloo/mesh-subgroup")
+            .folder()
+            .only("job.out|stack.*")
+            .report()
+            .findings()
+            .getFirst()
+            .fix();
+    assertThat(fix).doesNotContain("NCCL", "py-spy");
+  }
+
+  @Test
+  void aSavedTraceGivesTheSameReport(@TempDir Path folder) {
+    Trace trace = named("frameworks-nccl/ddp-nan-skip").folder().trace();
+    TraceFile.save(trace, folder.resolve("job.trace"));
+    assertThat(Diagnosis.report(TraceFile.load(folder.resolve("job.trace"))))
+        .isEqualTo(Diagnosis.report(trace));
+  }
+
+  @Test
+  void timeStampsOfDifferentLoggersAgree() {
+    assertThat(
+            Stream.of(
+                    "[rank1]:[E312 09:14:05.268879698 a.cpp:6]",
+                    "W0312 09:14:05.000000 66 api.py:1]",
+                    "2026-03-12 09:14:05,000 INFO",
+                    "[2026-03-12T09:14:05] x",
+                    "Mar 12 09:14:05 n1 kernel:",
+                    "INFO 03-12 09:14:05 worker.py")
+                .map(Timestamps::in)
+                .distinct())
+        .singleElement()
+        .isNotNull();
+    assertThat(Timestamps.in("loss 13-45 99:14:05")).isNull();
+  }
+
+  @Test
+  void mangledStacksAndTracebacksNeverCrashAReader() {
+    Random random = new Random(7);
+    List<Case> jobs =
+        Stream.of("send-without-receive", "lock-taken-twice", "healthy-restart")
+            .map(name -> named("training-gloo/" + name))
+            .toList();
+    for (int round = 0; round < 150; round++) {
+      Folder folder = jobs.get(round % jobs.size()).folder().only("job.out|stack.*");
+      folder.files.replaceAll(
+          (_, bytes) -> {
+            byte[] changed = bytes.clone();
+            random
+                .ints(12, 0, bytes.length)
+                .forEach(at -> changed[at] = bytes[random.nextInt(bytes.length)]);
+            return changed;
+          });
+      assertThat(folder.reportIfAny().map(Report::verdict))
+          .isNotEqualTo(Optional.of(Verdict.HEALTHY));
+    }
+  }
+}
