@@ -106,6 +106,7 @@ class RecordedTorchTest {
     try (Job job = new Job(folder)) {
       for (Process each : List.of(job.start(own, command), job.start(recorded, command))) {
         assertThat(each.waitFor()).as(Files.readString(job.standardError(each))).isZero();
+        assertThat(job.standardError(each)).content().doesNotContain("is deprecated; use TORCH_FR");
       }
     }
 
@@ -113,6 +114,15 @@ class RecordedTorchTest {
     assertThat(Files.readString(folder.resolve("1.out")))
         .contains("my sitecustomize", "freed True", "Traceback")
         .isEqualTo(Files.readString(folder.resolve("0.out")));
+  }
+
+  @Test
+  void olderVersionsAndTorchcommsAreToldWhereToDumpToo() {
+    assertThat(JobSettings.of(Map.of("TORCH_FR_BUFFER_SIZE", "7"), run(), null, Duration.ZERO))
+        .containsEntry("TORCH_NCCL_TRACE_BUFFER_SIZE", "7")
+        .containsEntry("TORCH_NCCL_DEBUG_INFO_TEMP_FILE", run() + "/dump.rank")
+        .containsEntry("TORCHCOMM_FR_DUMP_TEMP_FILE", run() + "/comms.rank")
+        .doesNotContainKey("TORCH_FR_BUFFER_SIZE");
   }
 
   private Path run() {

@@ -44,6 +44,11 @@ public final class JobSettings {
     job.suggest("2000", "TORCH_FR_BUFFER_SIZE", "TORCH_NCCL_TRACE_BUFFER_SIZE");
     job.suggest(
         absolute + "/dump.rank", "TORCH_FR_DUMP_TEMP_FILE", "TORCH_NCCL_DEBUG_INFO_TEMP_FILE");
+    // PyTorch 2.9 makes its pipe only for the old name. The hook hides both from versions that
+    // warn.
+    job.repeat("TORCH_FR_BUFFER_SIZE", "TORCH_NCCL_TRACE_BUFFER_SIZE");
+    job.repeat("TORCH_FR_DUMP_TEMP_FILE", "TORCH_NCCL_DEBUG_INFO_TEMP_FILE");
+    job.suggest(absolute + "/comms.rank", "TORCHCOMM_FR_DUMP_TEMP_FILE");
     job.suggest("1", "TORCH_NCCL_DUMP_ON_TIMEOUT");
     return job.settings;
   }
@@ -74,6 +79,13 @@ public final class JobSettings {
   private void prepend(String name, String value) {
     String own = user.getOrDefault(name, "");
     settings.put(name, own.isEmpty() ? value : value + ":" + own);
+  }
+
+  private void repeat(String name, String olderName) {
+    String value = settings.getOrDefault(name, user.get(name));
+    if (value != null) {
+      suggest(value, olderName);
+    }
   }
 
   /// Sets a variable, unless the user has set it under this name or an older one.

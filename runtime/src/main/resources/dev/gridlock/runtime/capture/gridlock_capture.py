@@ -30,7 +30,7 @@ INT, LONG, POINTER = ctypes.c_int, ctypes.c_int64, ctypes.c_void_p
 lib.gridlock_begin.argtypes = [INT, LONG, INT, INT, INT, LONG, INT, INT, INT, INT]
 lib.gridlock_begin.restype = POINTER
 lib.gridlock_update.argtypes = [POINTER, INT, INT, INT, INT]
-lib.gridlock_serve.argtypes = [INT, INT, POINTER]
+lib.gridlock_serve.argtypes = [INT, INT, POINTER, INT]
 join, begin, update, serve = lib.gridlock_join, lib.gridlock_begin, lib.gridlock_update, lib.gridlock_serve
 
 

@@ -130,11 +130,11 @@ class Recorder:
 
     def replay(self, method: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """The library records the graph's calls, and needs to be told the line."""
-        capture.serve(*caller(), None)
+        capture.serve(*caller(), None, False)
         try:
             return method(*args, **kwargs)
         finally:
-            capture.serve(0, 0, None)
+            capture.serve(0, 0, None, False)
 
     def join(self, rank: int, size: int) -> None:
         self.recording = 0 <= rank < size and bool(capture.join(rank, size))
@@ -233,7 +233,7 @@ class Recorder:
                     record = self.begin(describe(name, values, tensors, group.size or 1), group, line)
         on_device = group and group.on_device
         if on_device:
-            capture.serve(*line, record and record.slot)
+            capture.serve(*line, record and record.slot, name == "barrier")
         try:
             result = self.forward(operator, keys, args)
         except BaseException:
@@ -241,7 +241,7 @@ class Recorder:
                 self.fail(record, capture.VOID * (name != "monitored_barrier_"))
             raise
         finally:
-            if group and on_device and capture.serve(0, 0, None):
+            if group and on_device and capture.serve(0, 0, None, False):
                 group.seen_natively = True
         if not record:
             pass
@@ -356,6 +356,17 @@ def around_methods(owner: Any, handlers: dict[str, Callable[..., Any]]) -> None:
     owner.__init_subclass__ = classmethod(restore)
 
 
+def hide_old_names(version: str) -> None:
+    """Capture sets two variables under their old names too, of which newer versions warn."""
+    release = tuple(int(part) for part in version.split(".")[:2])
+    for new, old, since in (
+        ("TORCH_FR_BUFFER_SIZE", "TORCH_NCCL_TRACE_BUFFER_SIZE", (2, 10)),
+        ("TORCH_FR_DUMP_TEMP_FILE", "TORCH_NCCL_DEBUG_INFO_TEMP_FILE", (2, 8)),
+    ):
+        if release >= since and os.environ.get(old) == os.environ.get(new):
+            os.environ.pop(old, None)
+
+
 class Finder:
     """Hooks distributed_c10d as soon as it has run, before anyone can import a name from it."""
 
@@ -375,6 +386,7 @@ class Finder:
                 loader.exec_module(module)
                 with contextlib.suppress(Exception):
                     Recorder(module)
+                    hide_old_names(sys.modules["torch"].__version__)
 
         spec.loader = Loader()
         return spec

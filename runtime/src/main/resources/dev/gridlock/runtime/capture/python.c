@@ -99,14 +99,14 @@ EXPORT void gridlock_update(struct call *call, int flags, int stream, int inside
 static THREAD_LOCAL struct {
   uint64_t place[2];
   struct call *call;
-  int taken;
+  int is_barrier, taken;
 } outer;
 
 // Says which line of Python this thread's next calls serve, or none. `call` is the hook's own record
 // of that line, if it made one. Returns whether NCCL was called for the line before.
-EXPORT int gridlock_serve(definition code, int line, struct call *call) {
+EXPORT int gridlock_serve(definition code, int line, struct call *call, int is_barrier) {
   int taken = outer.taken;
-  outer = (typeof(outer)){{code, line}, call, 0};
+  outer = (typeof(outer)){{code, line}, call, is_barrier, 0};
   return taken;
 }
 
@@ -117,5 +117,7 @@ definition python_site(const struct hook *hook) {
     outer.taken = 1;
     if (outer.call) outer.call->flags |= VOID;
   }
-  return capture_define(SITE, outer.place, sizeof outer.place, hook->name, strlen(hook->name));
+  // NCCL has no barrier, so PyTorch makes one of an all-reduce.
+  const char *name = outer.is_barrier && hook->role == COLLECTIVE ? "ncclAllReduce as a barrier" : hook->name;
+  return capture_define(SITE, outer.place, sizeof outer.place, name, strlen(name));
 }
