@@ -102,6 +102,23 @@ static void endless_kernel_before_a_call(void) {
   wait_for_gpu(1);
 }
 
+// 4 ranks: hang stalled-rank 0,1,2,3 stuck in a kernel
+static void endless_kernel_everywhere(void) {
+  sum(gpus);
+  wait_for_gpu(0);
+  mock_gpu_stuck = 1;
+  sum(gpus);
+  wait_for_gpu(1);
+}
+
+// 4 ranks: hang unexplained - waiting for the GPU
+static void calls_queued_behind_a_broken_link(void) {
+  sum(gpus);
+  mock_gpu_stuck = 1;
+  sum(gpus);
+  wait_for_gpu(1);
+}
+
 // 4 ranks: hang stalled-rank 3 waits here for its GPU
 static void copy_behind_an_endless_kernel(void) {
   mock_gpu_stuck = rank == 3;
@@ -238,6 +255,7 @@ int main(int argc, char **argv) {
   PROGRAM(endless_kernel_before_a_call) PROGRAM(copy_behind_an_endless_kernel) PROGRAM(failed_assertion)
   PROGRAM(calls_queued_behind_a_skipped_one) PROGRAM(skipped_replay) PROGRAM(replays_beside_plain_calls)
   PROGRAM(unseen_replays) PROGRAM(split_in_the_background) PROGRAM(after_a_shrink) PROGRAM(estimate)
+  PROGRAM(endless_kernel_everywhere) PROGRAM(calls_queued_behind_a_broken_link)
   PROGRAM(recovery) PROGRAM(absent_from_a_device_communicator) PROGRAM(suspended_while_others_grow)
   return MPI_Finalize();
 }

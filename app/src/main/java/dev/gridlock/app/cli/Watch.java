@@ -167,6 +167,7 @@ final class Watch {
 
   private int end(Answer answer) throws InterruptedException {
     keepEvidence();
+    Snapshot.requestDumps(job);
     job.kill();
     say("Ended the job. " + whereToLook());
     deliver(answer);

@@ -5,12 +5,14 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.gridlock.diagnostics.Diagnosis;
 import dev.gridlock.diagnostics.Progress;
+import dev.gridlock.diagnostics.capture.CaptureFolder;
 import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.trace.Trace;
 import dev.gridlock.simulator.traffic.Traffic;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -109,6 +111,30 @@ class RecordedProgramsTest {
     assertThat(bytes[1]).containsExactly(4 * (2 * 9 + 1), 0, 4 * (2 * 8 + 3), 4 * (2 * 5 + 4));
     assertThat(bytes[0][2]).isEqualTo(4 * (5 + 3 + 3));
     assertThat(Invocation.of("run --backend host", run).status()).isZero();
+  }
+
+  @Test
+  void damagedDefinitionsNeverCrashTheReader() throws Exception {
+    String program = Mpi.compile("mpicc", folder.resolve("damaged"), resource("programs.c"));
+    Path run = folder.resolve("damaged.out");
+    Mpi.record(Mpi.run(4, program, "every_uneven_collective"), false, run);
+    Path file = CaptureFolder.in(run).getFirst();
+    byte[] whole = Files.readAllBytes(file);
+    int used = CaptureFolder.pulse(run).headers().getFirst().factsUsed();
+    Random random = new Random(1);
+    for (int round = 0; round < Integer.getInteger("gridlock.rounds", 30); round++) {
+      byte[] damaged = whole.clone();
+      for (int hits = 1 + random.nextInt(8); hits > 0; hits--) {
+        // Small numbers make one kind of definition into another.
+        damaged[256 + (random.nextInt(used) & ~3)] =
+            (byte) random.nextInt(random.nextBoolean() ? 12 : 256);
+      }
+      Files.write(file, damaged);
+
+      assertThat(Invocation.of("diagnose --json", run).json().get("groups"))
+          .as("round " + round)
+          .isNotEmpty();
+    }
   }
 
   private static String resource(String name) {

@@ -61,20 +61,6 @@ final class CapturedLaunches {
         .reduce((_, later) -> later)
         .ifPresent(last.dumps()::addAll);
     for (Evidence attempt : attempts) {
-      CapturedRanks.numbered(attempt.captureFiles())
-          .forEach(
-              (rank, captureFile) ->
-                  captureFile
-                      .header()
-                      .gpuFailure()
-                      .map(
-                          reason ->
-                              Fact.of(
-                                  FactType.DEATH,
-                                  reason,
-                                  CapturedRanks.emitter(captureFile, rank),
-                                  Location.of(captureFile.file(), 0)))
-                      .ifPresent(attempt.facts()::add));
       all.manifests()
           .forEach(
               manifest ->

@@ -69,11 +69,14 @@ final class CapturedCalls {
             .mapToLong(CapturedCall::number)
             .max()
             .orElse(0);
-    // A stream can wait for a one-sided call, which is not followed.
-    if (captureFile
-        .facts()
-        .all(Definition.Caller.class)
-        .noneMatch(caller -> caller.function().equals("ncclWaitSignal"))) {
+    // The heartbeat copies the GPU's reports, so those of a process that was halted are out of
+    // date.
+    // And a stream can wait for a one-sided call, which is not followed.
+    if (captureFile.header().quiet() >= captureFile.header().timeout() / 2
+        && captureFile
+            .facts()
+            .all(Definition.Caller.class)
+            .noneMatch(caller -> caller.function().equals("ncclWaitSignal"))) {
       captureFile
           .facts()
           .all(Definition.StreamProgress.class)

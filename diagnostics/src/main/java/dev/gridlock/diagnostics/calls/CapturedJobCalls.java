@@ -143,12 +143,26 @@ public final class CapturedJobCalls {
     CapturedCalls own = recorded.get(rank);
     CallSite frame = stack == null || stack.stack() == null ? null : stack.stack().own();
     if (own != null && frame != null && isPython(frame) && ending != Ending.PROGRESSED) {
-      int site = calls.sites().intern(frame);
       own.pending()
-          .filter(call -> calls.lane(call) == Calls.HOST)
+          .filter(
+              call ->
+                  calls.lane(call) == Calls.HOST
+                      || (calls.lane(call) == Calls.REQUEST && calls.isAwaited(call)))
           .filter(call -> !isPython(calls.site(call)))
-          .forEach(call -> calls.setSite(call, site));
+          .forEach(
+              call ->
+                  calls.setSite(call, calls.sites().intern(calledFrom(frame, calls.site(call)))));
     }
+  }
+
+  /// The line of Python, under the name of the compiled function that it has called.
+  private static CallSite calledFrom(CallSite line, @Nullable CallSite inner) {
+    return inner == null
+        ? line
+        : new CallSite(
+            inner.frames().getLast().function(),
+            line.location(),
+            new CallSite(line.function(), line.location(), null));
   }
 
   private static boolean isPython(@Nullable CallSite site) {

@@ -6,13 +6,13 @@ import dev.gridlock.diagnostics.capture.CaptureFile;
 import dev.gridlock.diagnostics.capture.CaptureHeader;
 import dev.gridlock.diagnostics.capture.CaptureManifest;
 import dev.gridlock.diagnostics.capture.CapturedCall;
-import dev.gridlock.diagnostics.capture.Definition;
-import dev.gridlock.diagnostics.capture.SourceLine;
+import dev.gridlock.diagnostics.capture.CapturedStack;
 import dev.gridlock.diagnostics.capture.SourceLines;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.identity.CapturedRanks;
+import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Location;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -89,15 +90,15 @@ final class CapturedLives {
 
   private Fact fact(Death death, SourceLines lines) {
     CaptureFile captureFile = requireNonNull(captureFiles.get(death.rank()));
-    SourceLine line =
+    CallSite site =
         death.call() == null
             ? null
-            : lines.of(captureFile.facts().get(death.call().site(), Definition.Caller.class));
+            : CapturedStack.site(captureFile.facts(), death.call().site(), lines);
     return Fact.of(
         FactType.DEATH,
         death.reason(),
         CapturedRanks.emitter(captureFile, death.rank()),
-        line == null ? Location.of(captureFile.file(), 0) : line.site().location());
+        site == null ? Location.of(captureFile.file(), 0) : site.location());
   }
 
   private boolean hasFinished(CaptureFile captureFile) {
@@ -147,6 +148,21 @@ final class CapturedLives {
     CapturedCall last = captureFile.size() == 0 ? null : captureFile.call(captureFile.size() - 1);
     if (last != null && last.role() == CapturedCall.Role.ABORT) {
       return new Death(rank, last.start(), "called MPI_Abort", last, true);
+    }
+    Optional<String> gpuFailure = header.gpuFailure();
+    if (gpuFailure.isPresent()) {
+      CapturedCall noticed =
+          captureFile
+              .calls()
+              .filter(call -> call.is(CapturedCall.Flag.FAILED))
+              .findFirst()
+              .orElse(null);
+      return new Death(
+          rank,
+          noticed == null ? header.active() : noticed.end(),
+          gpuFailure.get(),
+          noticed,
+          false);
     }
     if (!header.has(CaptureHeader.Trait.EXITED)) {
       return early

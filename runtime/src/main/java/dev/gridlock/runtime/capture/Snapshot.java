@@ -25,14 +25,7 @@ public final class Snapshot {
     List<ProcessHandle> processes = job.processes();
     List<Rank> ranks = ranks(processes, recorded);
     ProcessTable table = new ProcessTable(ranks);
-    dumps =
-        Dumps.request(
-            job.setting(Dumps.PIPE),
-            processes,
-            () ->
-                Folders.list(job.folder()).stream()
-                    .filter(file -> file.getName().startsWith("dump.rank"))
-                    .toList());
+    dumps = recorded.isEmpty() ? requestDumps(job) : List.of();
     Ras.report(job.setting(Ras.ADDRESS), processes).ifPresent(report -> save("ras.txt", report));
     for (RankStacks taken : RankStacks.of(ranks)) {
       Rank rank = taken.rank();
@@ -50,6 +43,18 @@ public final class Snapshot {
   /// @param recorded the process ids on the capture files
   public static Snapshot take(CapturedJob job, Set<Long> recorded) {
     return new Snapshot(job, recorded);
+  }
+
+  /// PyTorch writes a dump in the background, and crashes if its job ends meanwhile. So a job whose
+  /// calls are recorded, and that may be only slow, is not asked.
+  public static List<File> requestDumps(CapturedJob job) {
+    return Dumps.request(
+        job.setting(Dumps.PIPE),
+        job.processes(),
+        () ->
+            Folders.list(job.folder()).stream()
+                .filter(file -> file.getName().startsWith("dump.rank"))
+                .toList());
   }
 
   /// A capture file knows its rank better than any guess, and a rank may stall before it has one.

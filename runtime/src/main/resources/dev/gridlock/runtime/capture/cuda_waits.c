@@ -92,5 +92,3 @@ HOOK(cudaFree, record_wait, GPU_WAIT, "")
 // A launch takes its two sizes by value, in two words each.
 #define BRIEF(symbol) HOOK(symbol, record_brief, GPU_WAIT, "") HOOK(symbol##_ptsz, record_brief, GPU_WAIT, "")
 BRIEF(cudaLaunchKernel) BRIEF(__cudaLaunchKernel) BRIEF(cudaLaunchKernelExC) BRIEF(cudaMemcpyAsync)
-HOOK(cudaMalloc, record_brief, GPU_WAIT, "")
-HOOK(cudaFreeHost, record_brief, GPU_WAIT, "")

@@ -287,6 +287,9 @@ final class StoppedRankFindings {
     if (trace.calls().record(call) != null) {
       return Optional.empty();
     }
+    if (blocked.stream().allMatch(rank -> StuckGpus.isPastItsCalls(trace, rank))) {
+      return Optional.of(stuckGpu(blocked, List.of()));
+    }
     List<Citation> evidence = new ArrayList<>();
     descriptions.cite(call, "rank " + blocked.get(0) + " waits here", evidence);
     return Optional.of(

@@ -32,6 +32,22 @@ final class StuckGpus {
         .orElse(hostWait(trace, rank));
   }
 
+  /// Whether the GPU was seen to be in none of the rank's calls. That they could all have finished
+  /// is not enough, since one may hang on a broken link.
+  static boolean isPastItsCalls(Trace trace, int rank) {
+    Calls calls = trace.calls();
+    int witness = witness(trace, rank);
+    int[] queued =
+        IntStream.range(0, trace.callCount(rank))
+            .map(position -> trace.call(rank, position))
+            .filter(call -> calls.lane(call) >= Calls.STREAM)
+            .toArray();
+    return witness != Calls.NONE
+        && queued.length > 0
+        && IntStream.of(queued)
+            .allMatch(call -> calls.state(call) == CallState.PLANNED || calls.end(call) > 0);
+  }
+
   private static int hostWait(Trace trace, int rank) {
     int last =
         trace.callCount(rank) == 0 ? Calls.NONE : trace.call(rank, trace.callCount(rank) - 1);
