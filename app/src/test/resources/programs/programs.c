@@ -448,6 +448,29 @@ static void named_communicator(void) {
   if (rank) sum(copy);
 }
 
+static void halo(void) {
+  MPI_Request requests[4];
+  for (int side = 0; side < 2; side++) {
+    MPI_Irecv(in + side, 1, MPI_INT, side ? left : right, 0, WORLD, requests + side);
+    MPI_Isend(out, 1, MPI_INT, side ? right : left, 0, WORLD, requests + 2 + side);
+  }
+  MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
+}
+
+// 4 ranks: hang missing-participant 3 from `iteration_limit`
+static void iteration_limit(void) {
+  for (int iteration = 0; iteration < 20; iteration++) {
+    halo();
+    sum(WORLD);
+    sum(WORLD);
+    if (rank == 3 && iteration == 5) break;
+    sum(WORLD);
+  }
+  // These pass for more of the loop's sums, unless their callers are known.
+  sum(WORLD);
+  sum(WORLD);
+}
+
 #define PROGRAM(name) if (strcmp(argv[1], #name) == 0) name();
 
 int main(int argc, char **argv) {
@@ -467,7 +490,7 @@ int main(int argc, char **argv) {
   PROGRAM(rejected_call) PROGRAM(threaded_listener) PROGRAM(handled_traceback) PROGRAM(uneven_gather)
   PROGRAM(countless_tags) PROGRAM(unanswered_exposure) PROGRAM(every_uneven_collective) PROGRAM(other_form)
   PROGRAM(skipped_write) PROGRAM(file_and_window) PROGRAM(safe_wildcard) PROGRAM(empty_token) PROGRAM(early_scan)
-  PROGRAM(unnamed_axes) PROGRAM(named_communicator)
+  PROGRAM(unnamed_axes) PROGRAM(named_communicator) PROGRAM(iteration_limit)
   MPI_Finalize();
   return argc > 2 ? atoi(argv[2]) : 0;
 }

@@ -24,11 +24,11 @@ public sealed interface Definition {
 
   /// Which function was called, and the address that it returns to.
   ///
-  /// @param stack names the innermost [Frame] if the call is made in a library
+  /// @param stack names the innermost [Frame] if the caller is not the only one known
   record Caller(String function, @Nullable Binary binary, long offset, int stack)
       implements Address {}
 
-  /// A stack frame at which a program or a library was entered or left.
+  /// A stack frame: one of the program's, or one at which a library was entered or left.
   ///
   /// @param function empty unless the library exports it
   /// @param caller names the next frame outwards

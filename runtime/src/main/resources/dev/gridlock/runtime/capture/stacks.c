@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unwind.h>
 
-enum { DEEPEST = 96, MOST_FRAMES = 12, STACK_BITS = 12, MOST_STACKS = 1 << 13, LONGEST_FUNCTION = 96 };
+enum { DEEPEST = 96, MOST_FRAMES = 14, OWN_FRAMES = 4, STACK_BITS = 12, MOST_STACKS = 1 << 13, LONGEST_FUNCTION = 96 };
 
 // The head of a SITE, which the called function's name follows, and of a FRAME, which its own does.
 struct place {
@@ -41,9 +41,9 @@ struct frame {
 
 struct walk {
   const char *below;
-  int depth, count, interpreter;
+  int depth, count, own, interpreter;
   struct return_address returns[DEEPEST];
-  // The innermost frame of each module, and its outermost, by which the module was entered.
+  // Of each library, the innermost frame and the one by which it was entered. Then the program's.
   struct frame frames[MOST_FRAMES];
 };
 
@@ -93,7 +93,8 @@ static int interpreter(void) {
 
 static void keep(struct walk *walk, struct module module, const void *address) {
   struct frame *end = walk->frames + walk->count;
-  int continues = walk->count >= 2 && end[-1].module.order == module.order && end[-2].module.order == module.order;
+  int continues = module.order && walk->count >= 2 &&
+                  end[-1].module.order == module.order && end[-2].module.order == module.order;
   if (!continues && walk->count < MOST_FRAMES) walk->count++;
   walk->frames[walk->count - 1] = (struct frame){module, address, ""};
 }
@@ -104,7 +105,9 @@ static _Unwind_Reason_Code step(struct _Unwind_Context *context, void *into) {
   void *const *slot = (void *const *)_Unwind_GetCFA(context);
   if ((const char *)slot < walk->below) return _URC_NO_REASON;
   struct module module;
-  if (!module_at(address, &module) || module.order == walk->interpreter) return _URC_END_OF_STACK;
+  if (!module_at(address, &module) || module.order == walk->interpreter || (walk->own && module.order)) {
+    return _URC_END_OF_STACK;
+  }
   if ((const char *)slot > walk->below) {
     // A function keeps its return address somewhere in its own frame: on x86-64, at the very top.
     const char *top = (const char *)slot;
@@ -114,7 +117,8 @@ static _Unwind_Reason_Code step(struct _Unwind_Context *context, void *into) {
     walk->below = top;
   }
   if (walk->count || !is_binding(&module)) keep(walk, module, address);
-  return module.order && walk->depth < DEEPEST ? _URC_NO_REASON : _URC_END_OF_STACK;
+  walk->own += !module.order;
+  return walk->own < OWN_FRAMES && walk->depth < DEEPEST ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 // Only what a library exports has a name in memory. The reader looks for the others in the file.
@@ -131,7 +135,7 @@ static void name_function(struct frame *frame) {
 static definition define_walk(struct entry *entry, struct walk *walk) {
   if (!walk->count) return define_site(entry->site);
   definition caller = 0;
-  for (int i = walk->count - 1; i >= 0 && walk->frames[0].module.order; i--) {
+  for (int i = walk->count - 1; i >= 0 && (walk->count > 1 || !walk->own); i--) {
     struct frame *frame = &walk->frames[i];
     caller = define_place(FRAME, place_of(&frame->module, frame->address, caller), frame->function);
     if (!caller) break;
@@ -178,7 +182,7 @@ static int is_current(const struct stack *stack, const struct entry *entry) {
 }
 
 definition define_stack(struct entry *entry) {
-  if (!entry->site->module.order) return define_site(entry->site);
+  if (!entry->site->module.path) return define_site(entry->site);
   struct stack **bucket = &stacks[bucket_for((word)entry->site ^ (word)entry->frame, STACK_BITS)];
   for (struct stack *stack = *bucket; stack; stack = stack->link) {
     if (is_current(stack, entry)) return stack->defined;

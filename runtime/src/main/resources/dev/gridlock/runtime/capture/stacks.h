@@ -1,5 +1,5 @@
-// Says where a call is made: its site and, if that is in a library, the frames that lead to it from
-// the program. These need the lock.
+// Says where a call is made: its site, and the frames that lead to it. They tell apart the uses of a
+// library's function, or of the program's own wrapper. These need the lock.
 #pragma once
 #include "hook.h"
 

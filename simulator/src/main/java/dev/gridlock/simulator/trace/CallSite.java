@@ -80,21 +80,19 @@ public record CallSite(String function, Location location, @Nullable CallSite ca
     return frames;
   }
 
-  /// "`H5Dwrite`, from `main` at h5.c:8": this frame and the outermost two. Empty without a name.
+  /// "`H5Dwrite`, from `main` at h5.c:8": this frame, and two of its callers that tell the most.
   public String origin() {
-    List<CallSite> frames = frames();
-    StringBuilder text = new StringBuilder(function.isEmpty() ? "" : "`" + function + "`");
-    for (CallSite frame : frames.subList(Math.max(1, frames.size() - 2), frames.size())) {
+    List<CallSite> callers = caller == null ? List.of() : caller.frames();
+    // Where they have no lines, the outermost show how a library was entered.
+    int first = caller != null && caller.location.line() > 0 ? 0 : Math.max(0, callers.size() - 2);
+    StringBuilder text = new StringBuilder("`" + function + "`");
+    for (CallSite frame : callers.subList(first, Math.min(first + 2, callers.size()))) {
       text.append(", from `").append(frame.function).append('`');
+      if (frame.location.line() > 0) {
+        text.append(" at ").append(frame.location.toString().replaceFirst(".*/", ""));
+      }
     }
-    Location last = frames.getLast().location;
-    return caller == null || last.line() == 0
-        ? text.toString()
-        : text
-            + " at "
-            + last.file().substring(last.file().lastIndexOf('/') + 1)
-            + ":"
-            + last.line();
+    return text.toString();
   }
 
   /// "model.py:12", or the function where a stack has no line numbers.
