@@ -82,8 +82,32 @@ class JudgingTest {
     Folder stacks = named("training-gloo/loader-reads-pipe").only("stack.rank*");
     assertThat(stacks.answer()).isEqualTo("inconclusive");
     Map.copyOf(stacks.files)
-        .forEach((name, bytes) -> stacks.with(name.replace("stack", "stack2"), bytes));
+        .forEach((name, bytes) -> stacks.with(name.replace("stack", "later.stack"), bytes));
     assertThat(stacks.answer()).isEqualTo("hang stalled-rank 0");
+  }
+
+  @Test
+  void ranksAtOnePlainLineWaitForOneInItsDataLoader() {
+    Folder folder = new Folder();
+    for (int rank = 0; rank < 8; rank++) {
+      String stack =
+          "Thread 7 (idle): \"MainThread\"\n"
+              + (rank % 4 == 2
+                  ? "    __next__ (torch/utils/data/dataloader.py:7)\n    fit (run.py:9)\n"
+                  : "    fit (run.py:14)\n");
+      folder.with("take" + rank / 4 + ".rank" + rank % 4, stack);
+    }
+    assertThat(folder.answer()).isEqualTo("hang stalled-rank 2");
+  }
+
+  @Test
+  void aCaughtExceptionBeforeACleanEndIsHarmless() {
+    JobLog job =
+        job()
+            .print(1, "Traceback (most recent call last):")
+            .print(1, "  File \"up.py\", line 3, in upload")
+            .print(1, "OSError: busy");
+    assertThat(job.each(job::destroy).folder().answer()).isEqualTo("healthy");
   }
 
   @Test

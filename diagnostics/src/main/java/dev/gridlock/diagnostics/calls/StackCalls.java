@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /// The calls in which stacks stand, for the ranks that no other record shows waiting.
 @SuppressWarnings("BadInstanceof") // It tests for null and names the value in one step.
@@ -60,6 +61,7 @@ final class StackCalls {
   private void addAll(boolean stopped) {
     Map<Integer, StackPosition> stuck = new TreeMap<>();
     BitSet busy = new BitSet();
+    List<Object> hiddenWait = stopped ? hiddenWait() : List.of();
     long unsure =
         positions.entrySet().stream()
             .filter(
@@ -80,7 +82,9 @@ final class StackCalls {
                   && 2 * unsure < builder.size();
           if (waiting.get(rank)) {
             lendSite(rank, position);
-          } else if (builder.lives.of(rank).symptom() == null && (!position.mayWait() || ownWork)) {
+          } else if (builder.lives.of(rank).symptom() == null
+              && !position.key().equals(hiddenWait)
+              && (!position.mayWait() || ownWork)) {
             busy.set(rank);
           } else if (!isLoggedCreation(position)) {
             stuck.put(rank, position);
@@ -101,6 +105,22 @@ final class StackCalls {
     }
     stuck.forEach(
         (rank, position) -> add(rank, position.operation(), Communicator.NONE, position.site()));
+  }
+
+  /// The plain line, such as `loss.item()`, at which most ranks stand while all others are
+  /// certainly busy with something of their own. Empty if there is none.
+  private List<Object> hiddenWait() {
+    Map<List<Object>, Long> places =
+        positions.values().stream()
+            .filter(position -> position.activity() != FrameTable.Activity.LOCAL)
+            .collect(groupingBy(StackPosition::key, Collectors.counting()));
+    long there = places.values().stream().mapToLong(count -> count).sum();
+    return waiting.isEmpty()
+            && places.size() == 1
+            && 2 * there > builder.size()
+            && there < positions.size()
+        ? places.keySet().iterator().next()
+        : List.of();
   }
 
   /// A creation blocks its host, so the stack shows where it was called.

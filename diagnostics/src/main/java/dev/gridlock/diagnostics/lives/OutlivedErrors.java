@@ -4,6 +4,7 @@ import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.diagnostics.evidence.Frames;
 import dev.gridlock.diagnostics.evidence.LoggedCalls;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
 import dev.gridlock.diagnostics.identity.Identities;
@@ -47,8 +48,17 @@ public final class OutlivedErrors {
 
   private static boolean wentOn(NcclProcess process, Fact error) {
     LoggedCalls calls = process.calls();
+    // PyTorch also shuts down after an exception that nothing caught, but that one has unwound.
+    boolean shutDown =
+        error.emitter().rank() < 0
+            && error.stack() != null
+            && !Frames.hasUnwound(error.stack())
+            && process.handles().stream()
+                .anyMatch(
+                    handle ->
+                        handle.destroyed != null && handle.destroyed.line() > error.at().line());
     return error.is(FactType.EXCEPTION)
-        ? calls.size() > 0 && calls.line(calls.size() - 1) > error.at().line()
+        ? (shutDown || (calls.size() > 0 && calls.line(calls.size() - 1) > error.at().line()))
         : process.handles().stream()
             .anyMatch(
                 handle -> handle.completed != null && handle.completed.line() > error.at().line());

@@ -81,7 +81,7 @@ final class Snapshots {
     boolean stalled =
         repeated.size() > 1
             && 2 * repeated.size() > ranks
-            && last.stream().anyMatch(StackPosition::mayWait)
+            && last.stream().anyMatch(position -> position.activity() != FrameTable.Activity.NONE)
             && (last.stream().anyMatch(StackPosition::communicates) || places(last) > 1);
     return stalled || isDeadlock(last) ? Motion.STANDING : Motion.UNKNOWN;
   }

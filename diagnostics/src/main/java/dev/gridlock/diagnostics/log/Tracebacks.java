@@ -28,10 +28,6 @@ final class Tracebacks implements LineReader {
   private static final List<String> CAUGHT =
       List.of("Exception ignored ", "--- Logging error ---", "Exception in thread ");
 
-  /// An exception that nothing catches unwinds to one of these.
-  private static final Set<String> OUTERMOST =
-      Set.of("<module>", "_run_module_as_main", "_bootstrap");
-
   /// A traceback without a last line is given up after this many lines of the file.
   private static final int PATIENCE = 20_000;
 
@@ -50,10 +46,8 @@ final class Tracebacks implements LineReader {
       this.fact = fact;
     }
 
-    /// A traceback starts at the frame that caught the exception.
     boolean isOutlived() {
-      boolean unwound =
-          fact.stack() != null && OUTERMOST.contains(fact.stack().frames().getLast().function());
+      boolean unwound = fact.stack() != null && Frames.hasUnwound(fact.stack());
       return progress > (unwound ? LINES_OF_OTHERS : 0);
     }
   }
