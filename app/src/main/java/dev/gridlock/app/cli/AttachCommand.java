@@ -1,6 +1,5 @@
 package dev.gridlock.app.cli;
 
-import dev.gridlock.app.Flags;
 import dev.gridlock.app.report.Answer;
 import dev.gridlock.diagnostics.capture.CaptureManifest;
 import dev.gridlock.runtime.attach.HostEvidence;
@@ -133,7 +132,7 @@ final class AttachCommand implements Subcommand {
     Watch.say(
         console,
         "The job runs on. To see this again: `gridlock open "
-            + output.redaction().text(Flags.quoted(folder.toString()))
+            + output.redaction().folder(folder)
             + "`.");
     return status;
   }

@@ -1,5 +1,6 @@
 package dev.gridlock.app.cli;
 
+import dev.gridlock.app.Flags;
 import dev.gridlock.app.report.Answer;
 import dev.gridlock.app.report.Json;
 import dev.gridlock.app.report.Redaction;
@@ -7,6 +8,7 @@ import dev.gridlock.app.report.Terminal;
 import dev.gridlock.simulator.layout.Layout;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -58,6 +60,11 @@ final class RedactOption {
 
   String text(String text) {
     return on ? redaction.text(text) : text;
+  }
+
+  /// A folder, as a word for the shell.
+  String folder(Path folder) {
+    return Flags.quoted(on ? redaction.file(folder.toString()) : folder.toString());
   }
 
   String page(String html) {

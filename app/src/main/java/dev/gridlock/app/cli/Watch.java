@@ -1,6 +1,5 @@
 package dev.gridlock.app.cli;
 
-import dev.gridlock.app.Flags;
 import dev.gridlock.app.report.Answer;
 import dev.gridlock.app.report.Terminal;
 import dev.gridlock.app.report.TerminalReport;
@@ -209,7 +208,7 @@ final class Watch {
   }
 
   private String whereToLook() {
-    return "To see it again: `gridlock open " + Flags.quoted(folder.toString()) + "`.";
+    return "To see it again: `gridlock open " + output.redaction().folder(folder) + "`.";
   }
 
   private void record(@Nullable Integer status) {

@@ -174,7 +174,7 @@ public final class Redaction {
   }
 
   /// A path is known to be one, so all its folders go, whatever they are called.
-  private String file(String path) {
+  public String file(String path) {
     String whole = path.replaceFirst("/+$", "");
     int name = whole.lastIndexOf('/') + 1;
     if (!path.isEmpty()

@@ -304,4 +304,21 @@ class CaptureCommandTest {
     assertThat(Invocation.of("capture -- true").err()).contains("--out");
     assertThat(folder.resolve("notes.txt")).hasContent("mine");
   }
+
+  @Test
+  void aJobThatVanishesWithItsWatcherIsNotHealthy() throws Exception {
+    Process capture = capture("--json --", Mpi.run(2, checkpoint, "main"));
+    awaitText(capture, "...");
+
+    List<ProcessHandle> all = capture.descendants().toList();
+    capture.destroyForcibly().waitFor();
+    all.forEach(ProcessHandle::destroyForcibly);
+
+    assertThat(
+            Invocation.of("diagnose --json", folder.resolve("run"))
+                .json()
+                .get("verdict")
+                .asString())
+        .isNotEqualTo("healthy");
+  }
 }

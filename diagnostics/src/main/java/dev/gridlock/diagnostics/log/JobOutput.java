@@ -6,6 +6,7 @@ import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.simulator.Credentials;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -77,7 +78,9 @@ final class JobOutput {
     for (long index = count - 1; index >= Math.max(0, count - LINES); index--) {
       int slot = (int) (index % LINES);
       Line line =
-          prefixes.strip(numbers[slot], new String(ring, slot * WIDTH, lengths[slot], UTF_8));
+          prefixes.strip(
+              numbers[slot],
+              Credentials.masked(new String(ring, slot * WIDTH, lengths[slot], UTF_8)));
       Matcher rank = line.emitter().rank() < 0 ? line.find(RANK) : null;
       Emitter emitter =
           rank == null ? line.emitter() : line.emitter().withRank(Line.number(rank, 1));

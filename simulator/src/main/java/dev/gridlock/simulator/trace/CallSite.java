@@ -59,7 +59,13 @@ public record CallSite(String function, Location location, @Nullable CallSite ca
         return frame;
       }
     }
-    return this;
+    // Without debug symbols no frame has a file, but the caller of MPI or NCCL is still the one to
+    // show.
+    return caller != null
+            && location.file().isEmpty()
+            && function.matches("(?i)p?(?:mpi_|nccl)\\w+")
+        ? caller.own()
+        : this;
   }
 
   /// Whether its file shows that this frame is none of the user's own.
