@@ -1,6 +1,7 @@
 """Jobs on gloo. `torch_jobs.py CASE` is one rank; `torch_jobs.py --fork RANKS CASE` starts them all."""
 
 import contextlib
+import ctypes
 import datetime
 import inspect
 import os
@@ -138,6 +139,28 @@ def slow(rank, size):
         print("step", flush=True)
 
 
+def on_nccl(rank, size):
+    """A stand-in backend that calls the NCCL of $MOCK_NCCL, as PyTorch's own does for a GPU."""
+    ctypes.CDLL(os.environ["MOCK_NCCL"], ctypes.RTLD_GLOBAL)
+    nccl, communicator, recorder = ctypes.CDLL(None), ctypes.c_void_p(), sys.modules["gridlock_torch"].Recorder
+    group, forward = recorder.group, recorder.forward
+
+    class UniqueId(ctypes.Structure):
+        _fields_ = (("bytes", ctypes.c_char * 128),)
+
+    def forward_to_nccl(*args):
+        if not communicator:
+            nccl.ncclCommInitRank(ctypes.byref(communicator), size, UniqueId(bytes([7] * 128)), rank)
+        nccl.ncclAllReduce(None, None, ctypes.c_size_t(4), 7, 0, communicator, None)
+        return forward(*args)
+
+    recorder.group = lambda self, key, ranks, name, on_device=False: group(self, key, ranks, name, True)
+    recorder.forward = forward_to_nccl
+    everyone = dist.new_group()
+    for _ in range(3):
+        dist.all_reduce(torch.ones(4), group=everyone)
+
+
 def introspect(rank, size):
     """Prints what a hook might change."""
     print(sys.path, [getattr(finder, "__name__", type(finder)) for finder in sys.meta_path])
@@ -156,6 +179,14 @@ def introspect(rank, size):
         dist.broadcast(torch.ones(4), group_src=size)
     except RuntimeError:
         traceback.print_exc(file=sys.stdout)
+
+    @torch.compile(backend="eager")
+    def compiled(y):
+        dist.all_reduce(y * 2, async_op=True).wait()
+        return y + 1
+
+    compiled(torch.ones(2))
+    print(torch._dynamo.utils.counters["frames"])
 
     class Mine(dist.Work):
         pass

@@ -8,6 +8,8 @@ import dev.gridlock.diagnostics.capture.CaptureFolder;
 import dev.gridlock.diagnostics.capture.CaptureHeader;
 import dev.gridlock.runtime.capture.JobSettings;
 import dev.gridlock.runtime.capture.RecordingLibrary;
+import dev.gridlock.simulator.trace.Communicator;
+import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Trace;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -123,6 +125,33 @@ class RecordedTorchTest {
         .containsEntry("TORCH_NCCL_DEBUG_INFO_TEMP_FILE", run() + "/dump.rank")
         .containsEntry("TORCHCOMM_FR_DUMP_TEMP_FILE", run() + "/comms.rank")
         .doesNotContainKey("TORCH_FR_BUFFER_SIZE");
+  }
+
+  @Test
+  void aCallThatReachesNcclIsOneCallWithTheLineOfPython() throws Exception {
+    Map<String, String> environment = new HashMap<>(recording());
+    environment.put(
+        "MOCK_NCCL",
+        Mpi.compile(
+            "cc",
+            folder.resolve("libnccl.so"),
+            "-shared",
+            "-fPIC",
+            Job.resource("/programs/mock_nccl.c")));
+    try (Job job = new Job(folder)) {
+      Process process = job.start(environment, Torch.forked("on_nccl"));
+      assertThat(process.waitFor()).as(Files.readString(job.standardError(process))).isZero();
+    }
+
+    Trace trace = Diagnosis.read(List.of(run()), Progress.NONE);
+    assertThat(
+            IntStream.range(0, trace.callCount(1))
+                .map(position -> trace.call(1, position))
+                .filter(call -> trace.calls().operation(call) == Operation.ALL_REDUCE)
+                .boxed())
+        .hasSize(3)
+        .allMatch(call -> trace.communicatorOf(call).kind() == Communicator.Kind.DEVICE)
+        .allMatch(call -> trace.calls().site(call).location().excerpt().contains("group=everyone"));
   }
 
   private Path run() {

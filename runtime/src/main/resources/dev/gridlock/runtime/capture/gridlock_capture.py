@@ -21,7 +21,7 @@ COLLECTIVE, CREATION, SEND, RECEIVE, WAIT = b"cnsrw"
 REQUEST, AWAITED, POLLED, VOID, WILDCARD = 1, 2, 4, 32, 64
 ANY, NOBODY, STREAMS = -1, -2, 255
 
-TORCH = os.path.dirname(sys._getframe().f_code.co_filename) + "/"
+TORCH = sys.modules["torch"].__path__[0] + "/"
 LIBRARIES = (TORCH, os.path.dirname(os.__file__) + "/", "<frozen ")
 
 # PyDLL keeps the GIL, which is cheaper than handing it over.

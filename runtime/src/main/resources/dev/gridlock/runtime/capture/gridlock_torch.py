@@ -122,6 +122,7 @@ class Recorder:
                 parameters = [argument.name for argument in operator._schema.arguments]
                 kernel = functools.partial(self.dispatch, name, operator, parameters)
                 self.library.impl(name, kernel, "BackendSelect", with_keyset=True)
+        keep_from_compiler(Recorder.dispatch)
         starts = ("all", "_allgather", "reduce", "_reduce", "broadcast", "gather", "scatter", "barrier", "send", "recv")
         methods = [name for name in vars(self.c10d.ProcessGroup) if name.startswith(starts)]
         around_methods(self.c10d.ProcessGroup, dict.fromkeys(methods, self.issue))
@@ -332,7 +333,17 @@ def around(owner: Any, name: str, handler: Callable[..., Any]) -> None:
             error.__traceback__ = without_hook(error.__traceback__)
             raise
 
+    keep_from_compiler(hooked)
     setattr(owner, name, hooked)
+
+
+def keep_from_compiler(function: Callable[..., Any]) -> None:
+    """After a graph break, torch.compile would go on to compile what the hook calls."""
+    # Releases before 2.7 lack this.
+    with contextlib.suppress(AttributeError):
+        frames = sys.modules["torch"]._C._dynamo.eval_frame
+        skip = frames._FrameAction.SKIP
+        frames.set_code_exec_strategy(function.__code__, frames._FrameExecStrategy(skip, skip))
 
 
 def without_hook(traceback: TracebackType | None) -> TracebackType | None:

@@ -15,12 +15,12 @@ enum { PY_FILE_INPUT = 257 };
 EMBED(gridlock_capture)
 EMBED(gridlock_torch)
 
-// As files of PyTorch's, the modules hold nobody's own frame, and torch.compile does not trace them.
+// As files of PyTorch's logging, the modules hold nobody's own frame, and torch.compile does not inline them.
 static const char LOADER[] =
     "import sys\n"
     "for name, source in modules:\n"
     "    module = sys.modules[name] = type(sys)(name)\n"
-    "    exec(compile(source, sys.modules['torch'].__path__[0] + '/' + name + '.py', 'exec'), vars(module))\n";
+    "    exec(compile(source, sys.modules['torch'].__path__[0] + '/_logging/' + name + '.py', 'exec'), vars(module))\n";
 
 static void load_hook(void) {
   static int loaded;
