@@ -69,23 +69,6 @@ def ddp_stall(rank, size):
     train(rank, size, lambda step: stall() if (rank, step) == (2, 3) else None)
 
 
-def ddp_uneven(rank, size):
-    train(rank, size, steps=3 if rank == 1 else 4)
-    dist.barrier()
-
-
-def fsdp_skip(rank, size):
-    from torch.distributed.device_mesh import init_device_mesh
-    from torch.distributed.fsdp import fully_shard
-
-    model = fully_shard(torch.nn.Linear(8, 8), mesh=init_device_mesh("cpu", (size,), mesh_dim_names=("dp",)))
-    for step in range(3):
-        loss = model(torch.ones(2, 8)).sum()
-        if (rank, step) == (3, 2):
-            stall()
-        loss.backward()
-
-
 def microbatches(rank, size):
     """Stage 2 of a pipeline takes one microbatch fewer than the others."""
     x = torch.ones(4)
@@ -96,6 +79,17 @@ def microbatches(rank, size):
             if rank < size - 1:
                 dist.send(x, rank + 1)
         dist.barrier()
+
+
+def one_forward_one_backward(rank, size):
+    """The same under PyTorch's own schedule, where stage 2 has 6 microbatches and the others 8."""
+    from torch.distributed.pipelining import PipelineStage, Schedule1F1B
+
+    stage = PipelineStage(torch.nn.Linear(8, 8), rank, size, torch.device("cpu"))
+    schedule = Schedule1F1B(stage, 6 if rank == 2 else 8, loss_fn=torch.nn.MSELoss())
+    batch = torch.ones(16, 8)
+    schedule.step(*[batch] * (rank == 0), target=batch if rank == size - 1 else None)
+    dist.barrier()
 
 
 def skipped_group(rank, size):

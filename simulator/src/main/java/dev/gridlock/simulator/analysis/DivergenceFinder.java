@@ -30,6 +30,7 @@ final class DivergenceFinder {
   private final CallHistories histories;
   private final TieBreaker flow;
   private final TieBreaker arguments;
+  private final TieBreaker routes;
   private final Map<Integer, Boolean> novelties = new HashMap<>();
   private @Nullable SignalBalance signals;
 
@@ -45,6 +46,12 @@ final class DivergenceFinder {
     this.waits = waits;
     this.histories = histories;
     this.flow = flow;
+    this.routes =
+        new TieBreaker(
+            trace,
+            histories,
+            call -> histories.kind(call) * 31 + calls.peer(call),
+            call -> histories.looseKind(call) * 31 + calls.peer(call));
     this.arguments =
         new TieBreaker(
             trace,
@@ -173,7 +180,9 @@ final class DivergenceFinder {
       return true;
     }
     if (calls.peer(holding) != Calls.NONE && !matching.isCollective(wait.match())) {
-      return false;
+      return isMissedOnBothSides(wait)
+          && !keepsToItsRoute(rank, calls.rank(wait.call()))
+          && keepsToItsRoute(calls.rank(wait.call()), rank);
     }
     if (histories.hasLeftLoop(holding, wait.call())) {
       return true;
@@ -185,6 +194,13 @@ final class DivergenceFinder {
             || (calls.operation(wait.call()).isOnWindowOrFile()
                 && !calls.operation(holding).isOnWindowOrFile());
     return (queues || narrower) && here.stream().allMatch(there::contains);
+  }
+
+  /// Whether the rank has gone from peer to peer as it did before, since it last met `other`.
+  private boolean keepsToItsRoute(int rank, int other) {
+    return TieBreaker.habit(
+            routes.leastUsual(rank, histories.sinceLastMet(rank, other), Integer.MAX_VALUE))
+        > 0;
   }
 
   private boolean isHeldInCircle(int rank, Wait wait) {
@@ -235,7 +251,7 @@ final class DivergenceFinder {
             .anyMatch(
                 other ->
                     !matching.isCollective(other.match())
-                        && waits.holdsAnyone(other)
+                        && (waits.holdsAnyone(other) || calls.operation(other.call()).sends())
                         && other.missing().equals(wait.missing())
                         && !other.waiting().equals(wait.waiting())
                         && calls.operation(other.call()) != calls.operation(wait.call()));
