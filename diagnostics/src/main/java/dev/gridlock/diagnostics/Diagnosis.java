@@ -5,6 +5,7 @@ import dev.gridlock.diagnostics.attempts.Copies;
 import dev.gridlock.diagnostics.attempts.Relevance;
 import dev.gridlock.diagnostics.capture.CaptureManifest;
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.host.Descriptions;
 import dev.gridlock.diagnostics.input.CitedFile;
 import dev.gridlock.diagnostics.input.Inputs;
@@ -76,8 +77,10 @@ public final class Diagnosis {
     Relevance.removeUnrelated(evidence);
     evidence.manifests().forEach(manifest -> manifest.gaps().forEach(evidence::skip));
     List<Evidence> attempts = Attempts.split(evidence);
-    // Whoever watches a capture asks about the launch that is stuck now.
-    boolean stuck = evidence.manifests().stream().anyMatch(CaptureManifest::stalled);
+    // Whoever watches a job asks about the launch that is stuck now.
+    boolean stuck =
+        evidence.manifests().stream().anyMatch(CaptureManifest::stalled)
+            || evidence.has(FactType.SEEN_LIVE);
     Trace trace =
         AttemptChoice.choose(
             attempts,

@@ -7,6 +7,7 @@ import dev.gridlock.diagnostics.capture.CaptureManifest;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.input.Inputs;
 import dev.gridlock.diagnostics.log.LogReader;
+import dev.gridlock.diagnostics.log.ProcessRows;
 import dev.gridlock.diagnostics.recorder.DumpReader;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -44,6 +45,8 @@ final class Readers implements Inputs.Reader {
       into.captureFiles().add(new CaptureFile(name, content));
     } else if (CaptureManifest.recognises(head)) {
       into.manifests().add(CaptureManifest.read(content));
+    } else if (ProcessRows.recognises(head)) {
+      ProcessRows.read(name, content, into);
     } else if (DumpReader.recognises(head)) {
       into.dumps().add(dumps.read(name, head, summed));
 

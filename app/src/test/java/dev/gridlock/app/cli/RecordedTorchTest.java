@@ -14,6 +14,7 @@ import dev.gridlock.simulator.trace.Trace;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,20 @@ class RecordedTorchTest {
 
       assertThat(names(report, cause, culprit)).as("%s", report).isTrue();
       assertThat(report.get("groups").toString()).contains(waitsIn, "torch_jobs.py:");
+    }
+  }
+
+  @Test
+  void aStoppedRankIsNotDead() throws Exception {
+    List<String> command =
+        new ArrayList<>(
+            Job.gridlock("capture", "--out", "run", "--timeout", "4s", "--kill", "--json", "--"));
+    command.addAll(Torch.forked("stopped"));
+    try (Job job = new Job(folder)) {
+      JsonNode report = job.report(job.start(Mpi.ENVIRONMENT, command));
+
+      assertThat(names(report, "stalled-rank", 2)).as("%s", report).isTrue();
+      assertThat(report.at("/findings/0/summary").asString()).contains("stopped by a signal");
     }
   }
 

@@ -94,7 +94,8 @@ final class CapturedLaunches {
     } else if (manifest.stalled() || manifest.interrupted()) {
       into.facts().add(Fact.of(FactType.CANCELLED, "", Emitter.NOBODY, at));
     }
-    if (manifest.gaps().isEmpty() || manifest.stalled()) {
+    // Attach records no calls.
+    if (manifest.stalled() || (manifest.gaps().isEmpty() && !into.has(FactType.SEEN_LIVE))) {
       into.skip(
           "No call of MPI, NCCL or torch.distributed was recorded. The job made none, or has the library linked statically or opens it by name.");
     }

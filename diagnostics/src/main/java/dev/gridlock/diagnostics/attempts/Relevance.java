@@ -204,6 +204,7 @@ public final class Relevance {
         || stems.contains(stem(file))
         || pids.contains(fact.emitter().pid())
         || fact.is(FactType.STACK)
+        || fact.is(FactType.SEEN_LIVE)
         || RankFolders.inName(file) >= 0
         || RankFolders.rank(file) >= 0
         || RankFolders.localRank(file) >= 0

@@ -71,6 +71,11 @@ public enum FactType {
   ABSENT,
   /// The number of ranks, where a message states it.
   JOB_SIZE,
+  /// Gridlock looked at the process twice while the job ran. Its main thread's local variables were
+  /// the `same`, had `changed`, or are not known.
+  SEEN_LIVE(Observation.Kind.IDENTITY),
+  /// The kernel does not let it run: `stopped`, `debugged` or `disk wait`.
+  HALTED,
   /// The stack from which the watchdog's failed collective was called.
   FAILED_CALL,
   /// A later attempt at the job finished or made progress.

@@ -23,9 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +50,7 @@ final class CapturedLives {
   private final CaptureManifest manifest;
   private final BitSet finished = new BitSet();
   private final Map<Integer, Fact> deaths = new TreeMap<>();
+  private final Set<String> suspended;
   private final boolean cancelled;
   private final int size;
   private final @Nullable Long now;
@@ -60,6 +63,11 @@ final class CapturedLives {
     this.now = now;
     captureFiles = CapturedRanks.numbered(evidence.captureFiles());
     manifest = evidence.manifest();
+    suspended =
+        evidence.facts().stream()
+            .filter(Lives::isSuspension)
+            .map(fact -> fact.emitter().pid() + "@" + fact.emitter().host())
+            .collect(Collectors.toSet());
     cancelled = manifest.interrupted() || evidence.has(FactType.CANCELLED);
     captureFiles.forEach((rank, captureFile) -> finished.set(rank, hasFinished(captureFile)));
     if (finished.cardinality() < captureFiles.size()) {
@@ -130,7 +138,10 @@ final class CapturedLives {
               lastOfHost.getOrDefault(captureFile.header().host(), alive) - alive > SILENCE
                   || last - alive > CaptureHeader.SILENCE_ACROSS_HOSTS;
           // After a timeout or a signal to the job, every process ends somehow.
-          if (!finished.get(rank) && !evidence.has(FactType.TIMEOUT) && (early || !cancelled)) {
+          if (!finished.get(rank)
+              && !isSuspended(captureFile)
+              && !evidence.has(FactType.TIMEOUT)
+              && (early || !cancelled)) {
             Stream.ofNullable(death(rank, captureFile, early)).forEach(all::add);
           }
         });
@@ -141,6 +152,11 @@ final class CapturedLives {
                 death.equals(all.getFirst())
                     || (death.own() && death.reason().equals(all.getFirst().reason())))
         .toList();
+  }
+
+  /// Its heartbeat has stopped with it, although it is alive.
+  private boolean isSuspended(CaptureFile captureFile) {
+    return suspended.contains(captureFile.header().pid() + "@" + captureFile.header().host());
   }
 
   private static @Nullable Death death(int rank, CaptureFile captureFile, boolean early) {
@@ -207,7 +223,8 @@ final class CapturedLives {
             .filter(
                 each ->
                     !each.getValue().header().has(CaptureHeader.Trait.EXITED)
-                        && !deaths.containsKey(each.getKey()))
+                        && !deaths.containsKey(each.getKey())
+                        && !isSuspended(each.getValue()))
             .map(each -> each.getValue().header())
             .toList();
     boolean allFinished = finished.cardinality() == size;

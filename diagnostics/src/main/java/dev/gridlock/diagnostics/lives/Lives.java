@@ -104,7 +104,15 @@ public final class Lives {
       captured.finished().stream().forEach(rank -> life(rank).finished = true);
       motions.add(heartbeats);
     }
+    if (evidence.facts().stream().anyMatch(Lives::isSuspension)) {
+      motions.add(Motion.STANDING);
+    }
     deaths.forEach((rank, death) -> life(rank).death = death);
+  }
+
+  /// Whether a signal or a debugger keeps the process from running at all.
+  static boolean isSuspension(Fact fact) {
+    return fact.is(FactType.HALTED) && !fact.value().equals("disk wait");
   }
 
   private static boolean isFatal(Fact fact) {

@@ -9,9 +9,11 @@ import dev.gridlock.diagnostics.identity.Identities;
 import dev.gridlock.diagnostics.stacks.FrameTable;
 import dev.gridlock.diagnostics.stacks.StackPosition;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /// The stacks that were taken of a job's ranks, and what several sets of them show.
@@ -19,7 +21,14 @@ final class Snapshots {
   /// With more places than this, the ranks are simply at different points of a running program.
   private static final int MAX_PLACES = 4;
 
+  private static final Pattern POLLING =
+      Pattern.compile("(?i)mpi_(?:test|im?probe)|query|getasyncerror");
+
   private final Map<Integer, List<Fact>> byRank = new TreeMap<>();
+
+  /// The ranks whose main thread's local variables changed between two looks.
+  private final BitSet changed = new BitSet();
+
   private final int ranks;
   private int strays;
 
@@ -35,6 +44,15 @@ final class Snapshots {
         }
       }
     }
+    // A rank that polls counts its attempts, and gets nowhere.
+    evidence.facts(FactType.SEEN_LIVE).stream()
+        .filter(seen -> seen.value().equals("changed"))
+        .mapToInt(identities::rank)
+        .filter(
+            rank ->
+                rank >= 0
+                    && byRank.getOrDefault(rank, List.of()).stream().noneMatch(Snapshots::polls))
+        .forEach(changed::set);
   }
 
   private static StackPosition position(Fact stack) {
@@ -52,6 +70,10 @@ final class Snapshots {
 
   /// One look at a running job can show anything. Two equal ones show a stall.
   Motion motion() {
+    // A loop can come back to the same lines, but not with the same variables.
+    if (changed.cardinality() == ranks) {
+      return Motion.ADVANCING;
+    }
     // Two tools that look at the same moment are no two looks.
     List<List<StackPosition>> series =
         byRank.values().stream()
@@ -83,7 +105,16 @@ final class Snapshots {
             && 2 * repeated.size() > ranks
             && last.stream().anyMatch(position -> position.activity() != FrameTable.Activity.NONE)
             && (last.stream().anyMatch(StackPosition::communicates) || places(last) > 1);
-    return stalled || isDeadlock(last) ? Motion.STANDING : Motion.UNKNOWN;
+    // A rank that is waiting in the same place, with other variables, has come round again.
+    boolean returned =
+        changed.stream()
+            .mapToObj(this::last)
+            .anyMatch(stack -> stack != null && position(stack).mayWait());
+    return !returned && (stalled || isDeadlock(last)) ? Motion.STANDING : Motion.UNKNOWN;
+  }
+
+  private static boolean polls(Fact stack) {
+    return POLLING.matcher(position(stack).site().function()).find();
   }
 
   private static boolean hasMoved(List<StackPosition> positions) {

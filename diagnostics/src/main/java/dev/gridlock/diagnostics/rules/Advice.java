@@ -28,6 +28,10 @@ public final class Advice {
 
   /// What the evidence lacks, for this kind of job.
   static String collect(RuleContext job) {
+    if (job.has(FactType.SEEN_LIVE) && job.has(FactType.STACK)) {
+      return (job.stopped() ? "" : "Attach again, with an --interval longer than a step. ")
+          + "Next time run it under `gridlock capture`, which records every call.";
+    }
     boolean nccl = mayUseNccl(job);
     List<String> before = new ArrayList<>();
     List<String> during = new ArrayList<>();

@@ -34,6 +34,7 @@ public final class Rules {
                   new UnreachableInterface(),
                   new RdmaUnreachable(),
                   new IsolatedRanks(),
+                  new HaltedProcess(),
                   new UnexpectedDeath(),
                   new SurvivedMismatch(),
                   new ReportedMismatch(),

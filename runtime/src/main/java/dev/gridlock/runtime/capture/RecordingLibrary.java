@@ -41,6 +41,7 @@ public final class RecordingLibrary {
           "nccl.c",
           "python.c",
           "gridlock_capture.py",
+          "gridlock_operators.py",
           "gridlock_torch.py");
   private static final String NAME = "libgridlock-capture.so";
 

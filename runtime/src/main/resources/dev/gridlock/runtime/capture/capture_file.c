@@ -170,13 +170,14 @@ void capture_open(void) {
   capture_unlock();
 }
 
-// Other kinds get a share each, so that a third of the space is always left for membership.
+// Other kinds get a share each, so that about a third of the space is always left for membership.
 static uint32_t quota(enum definition_kind kind) {
   switch (kind) {
     case SITE: return capture->definitions_size / 4;
     case SHARES: return capture->definitions_size / 5;
     case FRAME: return capture->definitions_size / 10;
-    case MODULE: case TYPE: case NAME: return capture->definitions_size / 32;
+    case MODULE: return capture->definitions_size / 16;
+    case TYPE: case NAME: return capture->definitions_size / 32;
     default: return capture->definitions_size;
   }
 }

@@ -16,13 +16,20 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 # These follow capture_file.h.
-MODULE, SITE, TYPE, MEMBERS, GROUP, COUNTS = 1, 2, 3, 4, 5, 7
+MODULE, SITE, TYPE, MEMBERS, GROUP, COUNTS, FRAME = 1, 2, 3, 4, 5, 7, 9
 COLLECTIVE, CREATION, SEND, RECEIVE, WAIT = b"cnsrw"
 REQUEST, AWAITED, POLLED, VOID, WILDCARD = 1, 2, 4, 32, 64
 ANY, NOBODY, STREAMS = -1, -2, 255
 
 TORCH = sys.modules["torch"].__path__[0] + "/"
-LIBRARIES = (TORCH, os.path.dirname(os.__file__) + "/", "<frozen ")
+PLUMBING = tuple(TORCH + part for part in ("_logging/", "_dynamo/", "utils/", "nn/modules/", "distributed/c10d_logger"))
+PYTHON = os.path.dirname(os.__file__) + "/", "<frozen "
+USER, LIBRARY, UNTELLING = range(3)
+MOST_FRAMES = 16
+
+# The head of a site in two words: its code with its innermost frame, and its line.
+Place = tuple[int, int]
+NOWHERE = 0, 0
 
 # PyDLL keeps the GIL, which is cheaper than handing it over.
 lib = ctypes.PyDLL(None)
@@ -30,7 +37,7 @@ INT, LONG, POINTER = ctypes.c_int, ctypes.c_int64, ctypes.c_void_p
 lib.gridlock_begin.argtypes = [INT, LONG, INT, INT, INT, LONG, INT, INT, INT, INT]
 lib.gridlock_begin.restype = POINTER
 lib.gridlock_update.argtypes = [POINTER, INT, INT, INT, INT]
-lib.gridlock_serve.argtypes = [INT, INT, POINTER, INT]
+lib.gridlock_serve.argtypes = [LONG, INT, POINTER, INT]
 join, begin, update, serve = lib.gridlock_join, lib.gridlock_begin, lib.gridlock_update, lib.gridlock_serve
 
 
@@ -66,34 +73,48 @@ def define_code(file: str, function: str) -> int:
 
 
 @functools.cache
-def define_site(name: str, code: int, line: int) -> int:
-    return define(SITE, "qq", [code, line], "torch.distributed." + name)
+def define_site(name: str, frames: int, line: int) -> int:
+    return define(SITE, "qq", [frames, line], "torch.distributed." + name)
+
+
+@functools.lru_cache(maxsize=4096)
+def define_stack(frames: tuple[tuple[str, str, int], ...]) -> Place:
+    if len(frames) > MOST_FRAMES:
+        frames = frames[: MOST_FRAMES // 2] + frames[-MOST_FRAMES // 2 :]
+    place, outer = NOWHERE, 0
+    for file, function, line in reversed(frames):
+        if code := define_code(file, function):
+            outer = define(FRAME, "iiq", [code, outer, line or 0])
+            if outer or place == NOWHERE:
+                place = code | outer << 32, line or 0
+    return place
 
 
 @functools.cache
-def foreignness(file: str) -> int:
-    """0 for the user's file, 1 for a package's, and 2 for PyTorch's or Python's."""
+def owner_of(file: str) -> int:
     if file.startswith(TORCH):
-        return 2
-    return 1 if "-packages/" in file else 2 * file.startswith(LIBRARIES)
+        return UNTELLING if file.startswith(PLUMBING) else LIBRARY
+    return LIBRARY if "-packages/" in file else UNTELLING if file.startswith(PYTHON) else USER
 
 
-def own_line(frame: FrameType | None) -> tuple[int, int]:
-    """The innermost line of the user's, or else of a package that uses PyTorch."""
-    best, least = None, 2
-    while frame and least:
-        if (level := foreignness(frame.f_code.co_filename)) < least:
-            best, least = frame, level
+def walk(frame: FrameType | None, frames: list[tuple[str, str, int]]) -> bool:
+    """Adds the frames up to the innermost of the user's, and returns whether there is one."""
+    while frame:
+        code = frame.f_code
+        if (owner := owner_of(code.co_filename)) != UNTELLING:
+            frames.append((code.co_filename, code.co_name, frame.f_lineno))
+            if owner == USER:
+                return True
         frame = frame.f_back
-    if not best:
-        return 0, 0
-    return define_code(best.f_code.co_filename, best.f_code.co_name), best.f_lineno or 0
+    return False
 
 
-def caller() -> tuple[int, int]:
-    line = own_line(sys._getframe(1))
-    # Autograd's threads have no frames. They work for the main thread's backward().
-    return line if line[0] else own_line(sys._current_frames().get(threading.main_thread().ident or 0))
+def caller() -> Place:
+    frames: list[tuple[str, str, int]] = []
+    # Autograd's threads have no frame of the user's. They work for the main thread's backward().
+    if not walk(sys._getframe(1), frames) and threading.get_ident() != (main := threading.main_thread().ident):
+        walk(sys._current_frames().get(main or 0), frames)
+    return define_stack(tuple(frames))
 
 
 class Group:
@@ -130,13 +151,13 @@ class Record:
     __slots__ = ("call", "flags", "group", "slot", "watch")
     watch: weakref.ref[Any]
 
-    def __init__(self, call: Call, group: Group, line: tuple[int, int]) -> None:
+    def __init__(self, call: Call, group: Group, place: Place) -> None:
         self.call, self.group = call, group
         name, role, kind, elements, peer, tag, reduction = call
         if role in (COLLECTIVE, CREATION):
             group.collectives = tag = group.collectives + 1
         self.flags = WILDCARD if peer == ANY else 0
-        site = define_site(name, *line)
+        site = define_site(name, *place)
         self.slot = begin(role, group.id, group.definition, site, kind, elements, peer, tag, reduction, self.flags)
 
     def update(self, flags: int = 0, inside: int = 0) -> None:

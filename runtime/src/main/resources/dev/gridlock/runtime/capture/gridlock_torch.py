@@ -20,74 +20,9 @@ from typing import Any
 
 import gridlock_capture as capture
 from gridlock_capture import Call, Group, Record, caller
+from gridlock_operators import OPERATORS, describe
 
-# From c10d's numbers to the capture file's.
-REDUCTIONS = {0: 3, 1: 14, 2: 4, 3: 2, 4: 1, 5: 6, 6: 8, 7: 10}
-
-# Each operator's name for users, and the argument whose size all members must agree on.
-OPERATORS = {
-    "allreduce_": ("all_reduce", 0),
-    "allreduce_coalesced_": ("all_reduce", 0),
-    "broadcast_": ("broadcast", 0),
-    "reduce_": ("reduce", 0),
-    "allgather_": ("all_gather", 1),
-    "_allgather_base_": ("all_gather", 1),
-    "allgather_coalesced_": ("all_gather", 1),
-    "allgather_into_tensor_coalesced_": ("all_gather", 1),
-    "reduce_scatter_": ("reduce_scatter", 0),
-    "_reduce_scatter_base_": ("reduce_scatter", 0),
-    "reduce_scatter_tensor_coalesced_": ("reduce_scatter", 0),
-    "gather_": ("gather", 1),
-    "scatter_": ("scatter", 0),
-    "alltoall_": ("all_to_all", 1),
-    "alltoall_base_": ("all_to_all", 1),
-    "barrier": ("barrier", 0),
-    "monitored_barrier_": ("barrier", 0),
-    "send": ("send", 0),
-    "recv_": ("recv", 0),
-    "recv_any_source_": ("recv", 0),
-}
 C10D = "torch.distributed.distributed_c10d"
-
-
-def describe(operator: str, values: dict[str, Any], tensors: list[Any], size: int) -> Call:
-    name = OPERATORS[operator][0]
-    if name == "barrier":
-        return Call(name)
-    kind = capture.define_type(tensors[0].dtype)
-    elements = sum([tensor.numel() for tensor in tensors])
-    if name == "send":
-        return Call(name, capture.SEND, kind, elements, values["dst"], values["tag"])
-    if name == "recv":
-        return Call(name, capture.RECEIVE, kind, elements, values.get("src", capture.ANY), values["tag"])
-    if name == "all_to_all":
-        return describe_all_to_all(values, size)
-    if operator in ("allgather_", "reduce_scatter_"):
-        parts = values["output_tensors" if name == "all_gather" else "input_tensors"][0]
-        if len({part.numel() for part in parts}) > 1:
-            elements = -1
-    # Releases before 2.5 do not tell the reduction.
-    reduce_op = getattr(values.get("reduce_op"), "op", None)
-    reduction = REDUCTIONS.get(reduce_op(), 0) if reduce_op else 0
-    return Call(name, capture.COLLECTIVE, kind, elements, values.get("root_rank", capture.NOBODY), 0, reduction)
-
-
-def describe_all_to_all(values: dict[str, Any], size: int) -> Call:
-    counts, widths = [], []
-    for side in "input", "output":
-        if side in values:
-            tensor, rows = values[side], values[side + "_split_sizes"]
-            row = tensor.numel() // max(1, len(tensor))
-            counts += [each * row for each in rows] or [tensor.numel() // size] * size
-        else:
-            tensor = values[side + "_tensors"][0]
-            counts += [part.numel() for part in values[side + "_tensors"]]
-        widths.append(tensor.element_size())
-    if len(set(counts)) == 1:
-        # In bytes, as the counts of members whose shares are uneven.
-        return Call("all_to_all", type=capture.define(capture.TYPE, "q", [1], "byte"), elements=counts[0] * widths[0])
-    fits = max(counts) < 1 << 31
-    return Call("all_to_all", peer=capture.define(capture.COUNTS, f"qq{len(counts)}i", widths + counts) if fits else 0)
 
 
 class Thread(threading.local):
@@ -135,7 +70,7 @@ class Recorder:
         try:
             return method(*args, **kwargs)
         finally:
-            capture.serve(0, 0, None, False)
+            capture.serve(*capture.NOWHERE, None, False)
 
     def join(self, rank: int, size: int) -> None:
         self.recording = 0 <= rank < size and bool(capture.join(rank, size))
@@ -191,7 +126,7 @@ class Recorder:
                 records = [self.begin(call, self.groups[makers], caller())]
         return self.blocking(records, function, *args, **kwargs)
 
-    def begin(self, call: Call, group: Group, line: tuple[int, int]) -> Record:
+    def begin(self, call: Call, group: Group, place: capture.Place) -> Record:
         thread = self.thread
         # The thread has outlived an error. Until now the call showed what it had waited for.
         for failed, flags in thread.failed:
@@ -199,7 +134,7 @@ class Recorder:
                 failed.group.collectives -= 1
             failed.end(flags)
         thread.failed = ()
-        thread.latest = record = Record(call, group, line)
+        thread.latest = record = Record(call, group, place)
         return record
 
     def fail(self, record: Record, flags: int) -> None:
@@ -222,19 +157,19 @@ class Recorder:
 
     def dispatch(self, name: str, operator: Any, parameters: list[str], keys: Any, *args: Any) -> Any:
         group = record = None
-        line = 0, 0
+        place = capture.NOWHERE
         # Nothing that goes wrong in recording may reach the job.
         with contextlib.suppress(Exception), self.torch._C.DisableTorchFunction():
             values = dict(zip(parameters, args))
             tensors = args[OPERATORS[name][1]]
             tensors = tensors if isinstance(tensors, list) else [tensors]
             if self.recording and not tensors[0].is_meta:
-                group, line = self.group_of(self.unbox(values["process_group"]), tensors[0].device), caller()
+                group, place = self.group_of(self.unbox(values["process_group"]), tensors[0].device), caller()
                 if not group.seen_natively:
-                    record = self.begin(describe(name, values, tensors, group.size or 1), group, line)
+                    record = self.begin(describe(name, values, tensors, group.size or 1), group, place)
         on_device = group and group.on_device
         if on_device:
-            capture.serve(*line, record and record.slot, name == "barrier")
+            capture.serve(*place, record and record.slot, name == "barrier")
         try:
             result = self.forward(operator, keys, args)
         except BaseException:
@@ -242,7 +177,7 @@ class Recorder:
                 self.fail(record, capture.VOID * (name != "monitored_barrier_"))
             raise
         finally:
-            if group and on_device and capture.serve(0, 0, None, False):
+            if group and on_device and capture.serve(*capture.NOWHERE, None, False):
                 group.seen_natively = True
         if not record:
             pass
@@ -339,7 +274,7 @@ def around(owner: Any, name: str, handler: Callable[..., Any]) -> None:
 
 def keep_from_compiler(function: Callable[..., Any]) -> None:
     """After a graph break, torch.compile would go on to compile what the hook calls."""
-    # Releases before 2.7 lack this.
+    # Older releases lack this.
     with contextlib.suppress(AttributeError):
         frames = sys.modules["torch"]._C._dynamo.eval_frame
         skip = frames._FrameAction.SKIP

@@ -13,6 +13,7 @@ enum { PY_FILE_INPUT = 257 };
   __asm__(".pushsection .rodata\n" #module "_py: .incbin \"" #module ".py\"\n.byte 0\n.popsection"); \
   extern const char module##_py[] __attribute__((visibility("hidden")));
 EMBED(gridlock_capture)
+EMBED(gridlock_operators)
 EMBED(gridlock_torch)
 
 // As files of PyTorch's logging, the modules hold nobody's own frame, and torch.compile does not inline them.
@@ -34,7 +35,8 @@ static void load_hook(void) {
   if (loaded || !started || !holds_gil || !build || !evaluate || !release || !clear_error) return;
   if (!started() || !holds_gil()) return;
   loaded = 1;
-  void *globals = build("{s((ss)(ss))}", "modules", "gridlock_capture", gridlock_capture_py, "gridlock_torch", gridlock_torch_py);
+  void *globals = build("{s((ss)(ss)(ss))}", "modules", "gridlock_capture", gridlock_capture_py, "gridlock_operators",
+                        gridlock_operators_py, "gridlock_torch", gridlock_torch_py);
   void *result = globals ? evaluate(LOADER, PY_FILE_INPUT, globals, globals, NULL) : NULL;
   if (!result) clear_error();
   release(result);
@@ -104,9 +106,9 @@ static THREAD_LOCAL struct {
 
 // Says which line of Python this thread's next calls serve, or none. `call` is the hook's own record
 // of that line, if it made one. Returns whether NCCL was called for the line before.
-EXPORT int gridlock_serve(definition code, int line, struct call *call, int is_barrier) {
+EXPORT int gridlock_serve(uint64_t frames, int line, struct call *call, int is_barrier) {
   int taken = outer.taken;
-  outer = (typeof(outer)){{code, line}, call, is_barrier, 0};
+  outer = (typeof(outer)){{frames, line}, call, is_barrier, 0};
   return taken;
 }
 
