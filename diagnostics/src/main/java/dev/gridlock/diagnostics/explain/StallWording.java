@@ -63,10 +63,13 @@ final class StallWording {
     List<Citation> evidence = new ArrayList<>(root.evidence());
     evidence.removeIf(cited -> cited.text().startsWith("rank " + rank + " stands here"));
     stacks.stream()
-        .filter(
+        .filter(stack -> StackPosition.of(stack).activity() == FrameTable.Activity.HELPER)
+        // A forked worker also has the frames of its parent, further out.
+        .flatMap(
             stack ->
-                StackPosition.of(stack).activity() == FrameTable.Activity.HELPER
-                    && !stack.isInLibrary())
+                stack.frames().stream()
+                    .takeWhile(frame -> !frame.equals(StackPosition.of(stack).site())))
+        .filter(frame -> !frame.isInLibrary())
         .findFirst()
         .ifPresent(
             worker ->

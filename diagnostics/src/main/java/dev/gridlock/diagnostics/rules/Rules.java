@@ -49,6 +49,7 @@ public final class Rules {
                   new P2pBlocked(),
                   new PlatformDefect(),
                   new UnexplainedError(),
+                  new SeenStuck(),
                   new HarmlessLines(),
                   new StackPlaces(),
                   new BufferedCalls(),

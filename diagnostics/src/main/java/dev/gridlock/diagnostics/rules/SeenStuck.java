@@ -1,0 +1,42 @@
+package dev.gridlock.diagnostics.rules;
+
+import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Basis;
+import dev.gridlock.simulator.report.Candidate;
+import dev.gridlock.simulator.report.Cause;
+import dev.gridlock.simulator.report.Doubt;
+import dev.gridlock.simulator.trace.Ending;
+import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.simulator.trace.RankState;
+import java.util.List;
+import java.util.Set;
+
+/// Gridlock itself saw every rank wait without moving. That is a hang even if nothing shows whose.
+final class SeenStuck implements Rule {
+  @Override
+  public List<Candidate> candidates(RuleContext job) {
+    RankList blocked = job.ranksThatAre(RankState.BLOCKED);
+    RankList unmoved =
+        RuleContext.ranks(
+            job.all(FactType.SEEN_LIVE).stream()
+                .filter(seen -> seen.value().equals("same"))
+                .toList());
+    if (job.trace().ending() != Ending.STOPPED
+        || blocked.size() < job.trace().roster().size()
+        || !blocked.without(unmoved).isEmpty()) {
+      return List.of();
+    }
+    return List.of(
+        job.candidate(
+            Cause.UNEXPLAINED,
+            Basis.SYMPTOM,
+            Set.of(Doubt.SNAPSHOT),
+            Words.capitalised(blocked.does("waits", "all wait"))
+                + " and did not move between two looks. The stacks do not show for whom.",
+            RankList.EMPTY,
+            List.of(),
+            List.of(),
+            Advice.collect(job)));
+  }
+}
