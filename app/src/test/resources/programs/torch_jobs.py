@@ -2,7 +2,7 @@
 
 import contextlib
 import ctypes
-import datetime
+import importlib
 import inspect
 import os
 import signal
@@ -55,12 +55,16 @@ def everything(rank, size):
         with contextlib.suppress(RuntimeError):
             dist.broadcast(x, group_src=size)
     train(rank, size)
+    # These break PyTorch's rule that all ranks make all groups, and get away with it.
+    dist.all_reduce(x, group=dist.new_group([rank]))
+    if rank < 2:
+        dist.all_reduce(x, group=dist.new_group([0, 1]))
     dist.barrier()
 
 
-def train(rank, size, before_step=lambda step: None, steps=4):
+def train(rank, size, before_step=lambda step: None):
     model = DistributedDataParallel(torch.nn.Linear(8, 8))
-    for step in range(steps):
+    for step in range(4):
         before_step(step)
         model(torch.ones(2, 8)).sum().backward()
 
@@ -96,14 +100,6 @@ def skipped_group(rank, size):
     if rank != 3:
         dist.new_group([0, 1])
     dist.new_group([2, 3])
-    dist.barrier()
-
-
-def own_groups(rank, size):
-    """It breaks PyTorch's rule that all ranks make all groups, and gets away with it."""
-    dist.all_reduce(torch.ones(1), group=dist.new_group([rank]))
-    if rank < 2:
-        dist.all_reduce(torch.ones(1), group=dist.new_group([0, 1]))
     dist.barrier()
 
 
@@ -189,14 +185,16 @@ def introspect(rank, size):
 
 
 def run(rank, size, case, store=None):
-    timeout = datetime.timedelta(seconds=int(os.environ.get("GLOO_SECONDS", "600")))
-    dist.init_process_group("gloo", store, timeout, size, rank)
+    dist.init_process_group("gloo", store, world_size=size, rank=rank)
     globals()[case](rank, size)
     dist.destroy_process_group()
 
 
 if __name__ == "__main__":
     if sys.argv[1] == "--fork":
+        # Once, and not in each rank.
+        if sys.argv[3] in ("everything", "ddp_stall", "one_forward_one_backward"):
+            importlib.import_module("torch._dynamo")
         with tempfile.TemporaryDirectory(dir=".") as folder:
             arguments = int(sys.argv[2]), sys.argv[3], f"file://{os.path.abspath(folder)}/store"
             torch.multiprocessing.start_processes(run, arguments, int(sys.argv[2]), start_method="fork")

@@ -82,6 +82,15 @@ final class StallWording {
       evidence.addFirst(
           new Citation(own.location(), "rank " + rank + " stands here, in " + own.function()));
     }
+    // What the kernel says of a process matters more than where it stands.
+    boolean halted =
+        FactType.HALTED
+            .in(trace)
+            .anyMatch(
+                state -> root.evidence().stream().anyMatch(cited -> cited.at().equals(state.at())));
+    if (halted) {
+      return root.reworded(root.summary(), evidence, root.explanation(), root.fix());
+    }
     return root.reworded(
         Words.capitalised(root.culprits().does("has", "have"))
             + " stopped making calls: "
