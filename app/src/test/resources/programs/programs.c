@@ -427,6 +427,7 @@ static void empty_token(void) {
 
 // 2 ranks: healthy - - rank 0's scan
 static void early_scan(void) {
+  // Only in Open MPI does a scan return early.
   if (rank == 1) receive(1, 0, 0);
   MPI_Scan(out, in, 1, MPI_INT, MPI_SUM, WORLD);
   if (rank == 0) send(1, 1, 0);

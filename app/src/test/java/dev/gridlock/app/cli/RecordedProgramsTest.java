@@ -151,6 +151,10 @@ class RecordedProgramsTest {
     List<MatchResult> programs = PROGRAM.matcher(source).results().toList();
     assertThat(programs).hasSize(source.split(" ranks: ", -1).length - 1);
     return programs.stream()
+        .filter(
+            each ->
+                System.getProperty("gridlock.mpi") == null
+                    || !each.group().contains("Only in Open MPI"))
         .map(
             each ->
                 dynamicTest(

@@ -112,7 +112,8 @@ final class CapturedLives {
   private boolean hasFinished(CaptureFile captureFile) {
     CaptureHeader header = captureFile.header();
     if (header.has(CaptureHeader.Trait.USES_MPI)) {
-      return captureFile.calls().anyMatch(call -> call.role() == CapturedCall.Role.FINALIZE);
+      return abort(captureFile).isEmpty()
+          && captureFile.calls().anyMatch(call -> call.role() == CapturedCall.Role.FINALIZE);
     }
     return !cancelled
         && (header.has(CaptureHeader.Trait.EXITED)
@@ -159,11 +160,17 @@ final class CapturedLives {
     return suspended.contains(captureFile.header().pid() + "@" + captureFile.header().host());
   }
 
+  /// MPICH 5 lets a rank run on after `MPI_Abort`, until the launcher gets round to killing it.
+  private static Optional<CapturedCall> abort(CaptureFile captureFile) {
+    return captureFile.calls().filter(call -> call.role() == CapturedCall.Role.ABORT).findFirst();
+  }
+
   private static @Nullable Death death(int rank, CaptureFile captureFile, boolean early) {
     CaptureHeader header = captureFile.header();
     CapturedCall last = captureFile.size() == 0 ? null : captureFile.call(captureFile.size() - 1);
-    if (last != null && last.role() == CapturedCall.Role.ABORT) {
-      return new Death(rank, last.start(), "called MPI_Abort", last, true);
+    CapturedCall abort = abort(captureFile).orElse(null);
+    if (abort != null) {
+      return new Death(rank, abort.start(), "called MPI_Abort", abort, true);
     }
     Optional<String> gpuFailure = header.gpuFailure();
     if (gpuFailure.isPresent()) {

@@ -28,7 +28,7 @@ static void look_at_gpu(void) {
     if (calls != brief->calls_seen) {
       moved = 1;
     } else if (site && site != &is_recorded && swap(brief, site, &is_recorded)) {
-      brief->recorded = capture_begin((struct call){.site = define_site(site), .role = GPU_WAIT, .count = -1, .peer = NOBODY});
+      brief->recorded = capture_begin(bare_call(define_site(site), GPU_WAIT));
       capture->inside++;
     }
     brief->calls_seen = calls;
@@ -43,7 +43,8 @@ void watch_gpu(void) {
 // The runtime and the driver number these alike: an uncorrectable memory or NVLink error, an
 // illegal address, a timeout, an assertion, and the other exceptions of a kernel.
 static int is_fatal(int result) {
-  return result == 214 || result == 220 || result == 700 || result == 702 || result == 710 || (result >= 714 && result <= 719);
+  return result == 214 || result == 220 || result == 700 || result == 702 || result == 710 ||
+         (result >= 714 && result <= 719);
 }
 
 int note_result(int result) {
@@ -72,7 +73,9 @@ int record_brief(struct entry *entry) {
   return note_result(result);
 }
 
-word stream_in(struct entry *entry) { return argument(entry, 's') || !has(entry, 'Z') ? argument(entry, 's') : THREAD_STREAM; }
+word stream_in(struct entry *entry) {
+  return argument(entry, 's') || !has(entry, 'Z') ? argument(entry, 's') : THREAD_STREAM;
+}
 
 static int record_wait(struct entry *entry) {
   if (!capture) return pass_on(entry);

@@ -28,15 +28,17 @@ static struct route *route_for(struct entry *entry, const void *module) {
     if (hook->letters[i] > ' ') hook->position[hook->letters[i] & 63] = i + 1;
   }
   struct route found = {.module = module, .adapter = has(entry, 'U') ? pass_id_by_value : NULL};
-  const void *from = entry->caller;
+  char name[LONGEST_NAME];
+  snprintf(name, sizeof name, "%s", hook->name);
   if (has(entry, 'L')) {
     // A program that probes for MPI's large counts finds ours. The plain call may have to serve.
-    char plain[LONGEST_NAME];
-    snprintf(plain, sizeof plain, "%.*s", (int)strlen(hook->name) - 2, hook->name);
-    found.next = find_symbol(plain, from);
-    if (found.next && !symbol_in(found.next, hook->name)) found.adapter = pass_with_small_counts;
+    found.mpi = find_symbol("PMPI_Comm_rank", entry->caller);
+    if (found.mpi && !symbol_in(found.mpi, name)) {
+      found.adapter = pass_with_small_counts;
+      name[strlen(name) - strlen("_c")] = 0;
+    }
   }
-  if (found.adapter != pass_with_small_counts) found.next = find_symbol(hook->name, from);
+  found.next = find_symbol(name, entry->caller);
   struct route *route = found.next ? malloc(sizeof *route) : NULL;
   if (!route) return NULL;
   *route = found;
@@ -83,7 +85,7 @@ EXPORT void _exit(int status) {
 struct call describe(struct entry *entry) {
   capture_lock();
   definition served = python_site(entry->hook);
-  return (struct call){.site = served ? served : define_stack(entry), .role = entry->hook->role, .count = -1, .peer = NOBODY};
+  return bare_call(served ? served : define_stack(entry), entry->hook->role);
 }
 
 int block(struct entry *entry) {

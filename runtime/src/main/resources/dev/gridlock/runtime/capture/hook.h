@@ -82,7 +82,13 @@ static inline word *slot_of(struct entry *entry, char letter) {
   return &entry->arguments[entry->hook->position[letter & 63] - 1];
 }
 
-static inline word argument(struct entry *entry, char letter) { return has(entry, letter) ? *slot_of(entry, letter) : 0; }
+static inline word argument(struct entry *entry, char letter) {
+  return has(entry, letter) ? *slot_of(entry, letter) : 0;
+}
+
+static inline struct call bare_call(definition site, enum role role) {
+  return (struct call){.site = site, .role = role, .count = -1, .peer = NOBODY};
+}
 
 static inline int call_next(const struct entry *entry) {
   const word *a = entry->arguments;

@@ -55,7 +55,8 @@ static void adopt(word made, uint64_t id, definition site, const struct communic
     abi.comm_size(made, &communicator.size);
   }
   capture_lock();
-  if (communicator.members) communicator.group = capture_define(GROUP, (definition[]){communicator.members, site}, 8, "", 0);
+  definition group[] = {communicator.members, site};
+  if (communicator.members) communicator.group = capture_define(GROUP, group, sizeof group, "", 0);
   remember(communicator);
   capture_unlock();
 }
@@ -98,7 +99,9 @@ static int record_init(struct entry *entry) {
   return result;
 }
 
-static int record_end(struct entry *entry) { return abi.library && !is_known(entry) ? pass_on(entry) : record_plain(entry); }
+static int record_end(struct entry *entry) {
+  return abi.library && !is_known(entry) ? pass_on(entry) : record_plain(entry);
+}
 
 // In every ABI, the first classes of error are those of a bad argument.
 static int is_rejection(int result) { return (result & 0x7f) >= 1 && (result & 0x7f) <= 13; }

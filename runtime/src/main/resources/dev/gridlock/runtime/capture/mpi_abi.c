@@ -129,7 +129,9 @@ struct neighbours neighbours_of(word communicator) {
     return (struct neighbours){in, out, ranks, ranks + in};
   }
   if (topology == abi.graph) abi.graph_neighbours(communicator, position, in, ranks);
-  for (int i = 0; topology == abi.cartesian && i < in; i += 2) abi.cart_shift(communicator, i / 2, 1, ranks + i, ranks + i + 1);
+  for (int i = 0; topology == abi.cartesian && i < in; i += 2) {
+    abi.cart_shift(communicator, i / 2, 1, ranks + i, ranks + i + 1);
+  }
   return (struct neighbours){in, in, ranks, ranks};
 }
 

@@ -32,7 +32,8 @@ static int64_t bytes_at(struct shares *shares, const struct side *side, int inde
   struct entry *entry = shares->entry;
   word counts = argument(entry, side->counts), types = argument(entry, side->types);
   if ((has(entry, side->counts) && !counts) || (has(entry, side->types) && !types)) return -1;
-  int64_t count = !counts ? count_in(entry, side->count) : has(entry, 'L') ? ((int64_t *)counts)[index] : ((int *)counts)[index];
+  int64_t count = !counts ? count_in(entry, side->count)
+                  : has(entry, 'L') ? ((int64_t *)counts)[index] : ((int *)counts)[index];
   if (count <= 0) return count;
   word type = types ? handle_at(types, index) : handle(argument(entry, side->type));
   if (!type || type == abi.no_type || (type != shares->type && abi.type_size(type, &shares->type_size))) return -1;
@@ -55,9 +56,11 @@ static void add(struct shares *shares, int first, int members, int64_t bytes) {
 static void add_side(struct shares *shares, const struct side *side, int position, int members) {
   struct entry *entry = shares->entry;
   const struct side *other = side == &SENT ? &RECEIVED : &SENT;
+  shares->first_of_side = shares->count;
   int rooted = has(entry, 'r'), root = argument(entry, 'r');
   // A reduce-scatter has one list of counts, and the other side stands in for data that is in place.
-  const struct side *told = is_in_place(entry, side) || !(has(entry, side->count) || has(entry, side->counts)) ? other : side;
+  int is_given = !is_in_place(entry, side) && (has(entry, side->count) || has(entry, side->counts));
+  const struct side *told = is_given ? side : other;
   if (rooted && (root < 0 || root >= members || (told != side && root != position))) {
     shares->unknown = 1;
   } else if (!has(entry, side->counts)) {
@@ -68,6 +71,7 @@ static void add_side(struct shares *shares, const struct side *side, int positio
 }
 
 static void add_neighbours(struct shares *shares, const struct side *side, const int *ranks, int count) {
+  shares->first_of_side = shares->count;
   for (int i = 0; i < count; i++) {
     if (ranks[i] >= 0) add(shares, ranks[i], 1, bytes_at(shares, side, i));
   }
@@ -75,18 +79,22 @@ static void add_neighbours(struct shares *shares, const struct side *side, const
 
 definition define_shares(struct entry *entry, int position, int members) {
   capture_unlock();
-  int near = has(entry, 'H');
-  struct neighbours around = near ? neighbours_of(handle(argument(entry, 'c'))) : (struct neighbours){members, members, 0, 0};
-  struct shares shares = {.entry = entry, .runs = malloc(sizeof(struct run) * (1 + around.source_count + around.target_count))};
-  if (shares.runs) {
-    near ? add_neighbours(&shares, &SENT, around.targets, around.target_count) : add_side(&shares, &SENT, position, members);
-    shares.first_of_side = shares.count;
-    near ? add_neighbours(&shares, &RECEIVED, around.sources, around.source_count) : add_side(&shares, &RECEIVED, position, members);
+  struct neighbours around = {members, members, NULL, NULL};
+  if (has(entry, 'H')) around = neighbours_of(handle(argument(entry, 'c')));
+  struct shares shares = {.entry = entry};
+  shares.runs = malloc(sizeof(struct run) * (1 + around.source_count + around.target_count));
+  shares.unknown = !shares.runs;
+  if (shares.runs && has(entry, 'H')) {
+    add_neighbours(&shares, &SENT, around.targets, around.target_count);
+    add_neighbours(&shares, &RECEIVED, around.sources, around.source_count);
+  } else if (shares.runs) {
+    add_side(&shares, &SENT, position, members);
+    add_side(&shares, &RECEIVED, position, members);
   }
   capture_lock();
   int32_t head[] = {members, shares.first_of_side};
-  definition defined =
-      shares.runs && !shares.unknown ? capture_define(SHARES, head, sizeof head, shares.runs, shares.count * sizeof(struct run)) : 0;
+  size_t length = shares.count * sizeof(struct run);
+  definition defined = shares.unknown ? 0 : capture_define(SHARES, head, sizeof head, shares.runs, length);
   free(shares.runs);
   free(around.sources);
   return defined;
@@ -153,8 +161,10 @@ int pass_with_small_counts(struct entry *entry) {
   int sent, received;
   measure_lists(entry, &sent, &received);
   int *lists = malloc(sizeof(int) * (2 * ((size_t)sent + received) + 1)), *room = lists;
-  int all_fit = lists && narrow_list(&narrow, SENT.counts, sent, &room) && narrow_list(&narrow, SENT.offsets, sent, &room) &&
-                narrow_list(&narrow, RECEIVED.counts, received, &room) && narrow_list(&narrow, RECEIVED.offsets, received, &room);
+  int all_fit = lists && narrow_list(&narrow, SENT.counts, sent, &room) &&
+                narrow_list(&narrow, SENT.offsets, sent, &room) &&
+                narrow_list(&narrow, RECEIVED.counts, received, &room) &&
+                narrow_list(&narrow, RECEIVED.offsets, received, &room);
   int result = all_fit ? call_next(&narrow) : NO_SUCH_FUNCTION;
   word request = argument(entry, 'q') | argument(entry, 'Q');
   if (request && !result) {

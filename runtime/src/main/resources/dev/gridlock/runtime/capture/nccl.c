@@ -3,7 +3,9 @@
 //
 //   c communicator   C address of a new one   n count   t type   o reduction   r root   p peer
 //   s stream   k key or rank   z size   l colour   u address of a unique id   f configuration
-//   x, y the ranks that are left out, and how many     After the space: U the id comes by value.
+//   x, y the ranks that are left out, and how many   e address of a state
+//
+// After the space: U the id comes by value.
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -47,12 +49,15 @@ static definition type_definition(unsigned type) {
       {"float32", 4}, {"float64", 8}, {"bfloat16", 2}, {"float8e4m3", 1}, {"float8e5m2", 1}};
   static definition defined[TYPES];
   if (type >= TYPES) return 0;
-  if (!defined[type]) defined[type] = capture_define(TYPE, &types[type].size, 8, types[type].name, strlen(types[type].name));
+  const char *name = types[type].name;
+  if (!defined[type]) defined[type] = capture_define(TYPE, &types[type].size, 8, name, strlen(name));
   return defined[type];
 }
 
 // In the file's numbering, which is MPI's: sum, prod, max, min, avg. The user's own stay unknown.
-static uint8_t reduction_number(unsigned reduction) { return reduction < 5 ? (uint8_t[]){3, 4, 1, 2, 14}[reduction] : 0; }
+static uint8_t reduction_number(unsigned reduction) {
+  return reduction < 5 ? (uint8_t[]){3, 4, 1, 2, 14}[reduction] : 0;
+}
 
 // After a creation that failed in the background, the program may have given up the memory.
 static word handle_of(const struct birth *birth) {
@@ -110,7 +115,7 @@ static int record_transfer(struct entry *entry) {
   capture_tick();
   if (capturing.graph) {
     join_group(add_to_graph(capturing, entry, pattern), 0);
-    return record_call(entry, (struct call){.site = pattern.site, .role = GPU_WAIT, .count = -1, .peer = NOBODY});
+    return record_call(entry, bare_call(pattern.site, GPU_WAIT));
   }
   pattern.stream = stream_number(argument(entry, 's'));
   struct call *call = capture_begin(pattern);
@@ -177,7 +182,8 @@ static struct communicator take_seat(uint64_t id, int key, int tie, int size, de
 // The members wait for each other on their hosts. It lets go of the lock.
 static int meet(struct entry *entry, struct call pattern, struct communicator child) {
   const struct configuration *configuration = (const void *)argument(entry, 'f');
-  if (child.group && configuration && configuration->size >= sizeof *configuration && configuration->version >= FIRST_WITH_NAMES) {
+  if (child.group && configuration && configuration->size >= sizeof *configuration &&
+      configuration->version >= FIRST_WITH_NAMES) {
     name_communicator(child.id, configuration->name);
   }
   int result;
@@ -201,7 +207,7 @@ static int record_meeting(struct entry *entry) {
 }
 
 // The call is the first collective of the communicator that it makes.
-static int found(struct entry *entry, struct call call, uint64_t id, int position, int size) {
+static int create_anew(struct entry *entry, struct call call, uint64_t id, int position, int size) {
   struct communicator made = take_seat(id, position, 0, size, call.site);
   call.communicator = id;
   call.group = made.group;
@@ -212,7 +218,8 @@ static int found(struct entry *entry, struct call call, uint64_t id, int positio
 static int record_init(struct entry *entry) {
   capture_open();
   if (!capture || !argument(entry, 'u')) return pass_on(entry);
-  return found(entry, describe(entry), hash(0, (void *)argument(entry, 'u'), ID_SIZE), argument(entry, 'k'), argument(entry, 'z'));
+  uint64_t id = hash(0, (void *)argument(entry, 'u'), ID_SIZE);
+  return create_anew(entry, describe(entry), id, argument(entry, 'k'), argument(entry, 'z'));
 }
 
 int pass_id_by_value(struct entry *entry) {
@@ -239,8 +246,9 @@ static int record_split(struct entry *entry) {
   int tie = ask(entry, "ncclCommUserRank"), colour = argument(entry, 'l');
   struct call call = on_communicator(entry, 1);
   uint64_t id = hash(call.communicator, (int[]){call.tag, colour}, 2 * sizeof(int));
-  return meet(entry, call,
-              call.group && colour != NO_COLOUR ? take_seat(id, argument(entry, 'k'), tie, 0, call.site) : (struct communicator){0});
+  struct communicator child = {0};
+  if (call.group && colour != NO_COLOUR) child = take_seat(id, argument(entry, 'k'), tie, 0, call.site);
+  return meet(entry, call, child);
 }
 
 // Only those who stay take part, and they may have made different calls on the parent before.
@@ -260,7 +268,7 @@ static int record_shrink(struct entry *entry) {
   int earlier = communicator_of(key + 1)->collectives;
   if (size < 0) size = parent->size;
   remember((struct communicator){.handle = key + 1, .collectives = earlier + 1});
-  return found(entry, call, hash(key, &earlier, sizeof earlier), position, size > count ? size - count : 0);
+  return create_anew(entry, call, hash(key, &earlier, sizeof earlier), position, size > count ? size - count : 0);
 }
 
 // Members have got unequally far when they revoke, so they count their later calls afresh.
@@ -269,7 +277,8 @@ static int record_revoke(struct entry *entry) {
   int position = ask(entry, "ncclCommUserRank"), size = ask(entry, "ncclCommCount");
   struct call call = on_communicator(entry, 0);
   if (call.group && position >= 0) {
-    struct communicator revoked = take_seat(hash(call.communicator, "revoked", 7), position, 0, size > 0 ? size : 0, call.site);
+    uint64_t id = hash(call.communicator, "revoked", strlen("revoked"));
+    struct communicator revoked = take_seat(id, position, 0, size > 0 ? size : 0, call.site);
     revoked.handle = argument(entry, 'c');
     remember(revoked);
   }

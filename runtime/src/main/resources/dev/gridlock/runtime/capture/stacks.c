@@ -76,7 +76,9 @@ definition define_alias(definition site, const char *function_name) {
   return define_place(SITE, site ? *(struct place *)body_of(site) : (struct place){0}, function_name);
 }
 
-static int is_named(const char *path, const char *prefix) { return strncmp(file_name(path), prefix, strlen(prefix)) == 0; }
+static int is_named(const char *path, const char *prefix) {
+  return strncmp(file_name(path), prefix, strlen(prefix)) == 0;
+}
 
 // MPI's own Fortran and C++ layers.
 static int is_binding(const struct module *module) {
