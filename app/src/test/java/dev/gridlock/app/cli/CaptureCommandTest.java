@@ -144,7 +144,7 @@ class CaptureCommandTest {
     Path goOn = folder.resolve("go-on");
     Process capture =
         capture("--timeout 1s --", Mpi.run(3, programs, "slow"), "GO_ON", goOn.toString());
-    awaitText(capture, "Rank 1 is alive, but has stopped making calls");
+    awaitText(capture, "hang[stalled-rank]: Rank 1 ");
     awaitText(capture, "The job runs on");
 
     Files.createFile(goOn);
