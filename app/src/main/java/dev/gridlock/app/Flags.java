@@ -3,6 +3,7 @@ package dev.gridlock.app;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.layout.Layout;
+import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
 
@@ -39,6 +40,11 @@ public final class Flags {
     if (!before.equals(after)) {
       flags.add(option + quoted(after.toString()));
     }
+  }
+
+  /// A command line that is safe to paste into a shell.
+  public static String command(List<String> words) {
+    return String.join(" ", words.stream().map(Flags::quoted).toList());
   }
 
   /// Safe to paste into a shell.

@@ -47,6 +47,7 @@ public final class Gridlock {
     commands.put("simulate", SimulateCommand::new);
     commands.put("capture", CaptureCommand::new);
     commands.put("simulate", SimulateCommand::new);
+    commands.put("dry-run", DryRunCommand::new);
     commands.put("run", RunCommand::new);
     commands.put("sweep", SweepCommand::new);
     commands.put("shrink", ShrinkCommand::new);
@@ -134,7 +135,8 @@ public final class Gridlock {
         .abbreviateSynopsis(true)
         .longOptionsMaxWidth(26);
     // The options of a captured command are its own.
-    line.setStopAtPositional(line.getCommand() instanceof CaptureCommand);
+    line.setStopAtPositional(
+        line.getCommand() instanceof CaptureCommand || line.getCommand() instanceof DryRunCommand);
     ParseResult parsed =
         line.parseArgs(
             Arrays.stream(arguments)

@@ -15,6 +15,7 @@ import dev.gridlock.simulator.layout.Mesh;
 import dev.gridlock.simulator.layout.Order;
 import dev.gridlock.simulator.layout.Placement;
 import dev.gridlock.simulator.sweep.Candidate;
+import dev.gridlock.simulator.trace.DryRun;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,6 +24,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -64,7 +67,7 @@ final class LayoutOptions {
   @Option(
       names = "--set",
       paramLabel = "NAME=VALUE",
-      description = "Set one of the scenario's parameters.")
+      description = "Set a parameter of the scenario, or a {NAME} in a dry run's command.")
   private List<String> assignments = new ArrayList<>();
 
   @Option(
@@ -111,6 +114,44 @@ final class LayoutOptions {
     }
     Layout usual = Candidate.layoutOf(trace);
     return layouts(usual, List.of(usual.grid()));
+  }
+
+  /// Every combination for a program, on `usual` where the options are silent.
+  ///
+  /// @param shaped whether `--ranks` stands for every grid of that size
+  List<DryRun> dryRuns(DryRun usual, boolean shaped) {
+    if (!faults.isEmpty()) {
+      throw new InputException("--fault needs a scenario; a dry run makes the program's own calls");
+    }
+    Layout like = usual.layout();
+    List<Layout> layouts = layouts(like, shapes(like.grid(), shaped, like.gpusPerNode()));
+    List<Map<String, String>> variants = List.of(usual.parameters());
+    for (Map.Entry<String, List<String>> parameter : assigned(_ -> false).entrySet()) {
+      checkSize((double) layouts.size() * variants.size() * parameter.getValue().size());
+      List<Map<String, String>> longer = new ArrayList<>();
+      for (Map<String, String> variant : variants) {
+        for (String value : parameter.getValue()) {
+          longer.add(new LinkedHashMap<>(variant));
+          longer.getLast().put(parameter.getKey(), value);
+        }
+      }
+      variants = longer;
+    }
+    return variants.stream()
+        .flatMap(
+            variant ->
+                layouts.stream()
+                    .map(layout -> new DryRun(usual.command(), usual.directory(), layout, variant)))
+        .toList();
+  }
+
+  /// The names that `--set` gives values.
+  Set<String> parameterNames() {
+    return assigned(_ -> false).keySet();
+  }
+
+  boolean namesHosts() {
+    return cluster.description().hosts() != null;
   }
 
   Cluster cluster() {
@@ -198,7 +239,7 @@ final class LayoutOptions {
     return or(shapes, usual);
   }
 
-  private List<Setup> variants(Setup base) {
+  private Map<String, List<String>> assigned(Predicate<String> isList) {
     Map<String, List<String>> values = new LinkedHashMap<>();
     for (String assignment : assignments) {
       String[] parts = assignment.split("=", 2);
@@ -207,13 +248,16 @@ final class LayoutOptions {
       }
       String name = parts[0].strip();
       // A list can be written 8,8,4 as well as 8x8x4; several lists need the second form.
-      boolean oneList =
-          base.values().get(name) instanceof List
-              && !parts[1].toLowerCase(Locale.ROOT).contains("x");
+      boolean oneList = isList.test(name) && !parts[1].toLowerCase(Locale.ROOT).contains("x");
       values
           .computeIfAbsent(name, _ -> new ArrayList<>())
           .addAll(oneList ? List.of(parts[1]) : Lists.items(List.of(parts[1])));
     }
+    return values;
+  }
+
+  private List<Setup> variants(Setup base) {
+    Map<String, List<String>> values = assigned(name -> base.values().get(name) instanceof List);
     List<Setup> variants = List.of(base);
     for (Map.Entry<String, List<String>> parameter : values.entrySet()) {
       checkSize((double) variants.size() * parameter.getValue().size());

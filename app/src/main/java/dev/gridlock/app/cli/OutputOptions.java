@@ -6,6 +6,7 @@ import dev.gridlock.app.report.Json;
 import dev.gridlock.app.report.JsonReport;
 import dev.gridlock.app.report.PerfettoTrace;
 import dev.gridlock.app.report.ProfileAnswer;
+import dev.gridlock.app.report.SweepReport;
 import dev.gridlock.app.report.TerminalReport;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.store.TraceFile;
@@ -118,6 +119,19 @@ final class OutputOptions {
       OutputFile.TRACE.check(save);
       TraceFile.save(trace, save);
     }
+  }
+
+  /// Refuses what only the trace of one layout can give.
+  void checkForSweep() {
+    if (save != null || perfetto != null) {
+      throw new InputException(
+          "--save and --perfetto take one layout, and these options name several");
+    }
+  }
+
+  /// Shows a sweep, and returns the exit status.
+  int deliver(SweepReport report, Console console) {
+    return SweepCommand.deliver(report, json, false, html, redact, console);
   }
 
   /// Leaves out the text, for an answer that the user has seen already.

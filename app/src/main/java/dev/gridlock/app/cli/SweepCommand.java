@@ -73,7 +73,7 @@ final class SweepCommand implements Subcommand {
     redact.know(candidates.getFirst().layout());
     redact.know(
         List.of(), Stream.concat(Stream.of(path), timings.stream()).map(Path::toString).toList());
-    TimeModel model = model(console);
+    TimeModel model = model(layout.cluster(), timings, console);
     Garbage garbage = new Garbage();
     SweepReport report;
     try (ProgressBar bar = new ProgressBar(console, "Simulating")) {
@@ -89,6 +89,16 @@ final class SweepCommand implements Subcommand {
                   }),
               model);
     }
+    return deliver(report, json, csv, html, redact, console);
+  }
+
+  static int deliver(
+      SweepReport report,
+      boolean json,
+      boolean csv,
+      @Nullable Path html,
+      RedactOption redact,
+      Console console) {
     if (json) {
       redact.json(report.json(), console.out());
     } else if (csv) {
@@ -115,8 +125,7 @@ final class SweepCommand implements Subcommand {
     };
   }
 
-  private TimeModel model(Console console) {
-    Cluster cluster = layout.cluster();
+  static TimeModel model(Cluster cluster, List<Path> timings, Console console) {
     if (timings.isEmpty()) {
       return TimeModel.of(cluster);
     }

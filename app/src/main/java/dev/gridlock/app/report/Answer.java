@@ -12,6 +12,7 @@ import dev.gridlock.simulator.report.RankGroup;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.sweep.Alternatives;
+import dev.gridlock.simulator.trace.DryRun;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Roster;
@@ -107,6 +108,8 @@ public record Answer(
             + changedParameters(requireNonNull(setup))
             + origin.faults().stream().map(fault -> ", fault " + fault).collect(joining());
       }
+      case Origin.Captured(_, DryRun run) when run != null ->
+          "Dry run of `" + Flags.command(run.filled()) + "`: " + run.layout();
       case Origin.Captured _ -> reading(trace());
     };
   }
@@ -134,6 +137,9 @@ public record Answer(
 
   /// One sentence for a report without findings.
   public String conclusion() {
+    if (extras.containsKey("rejected")) {
+      return "The program does not accept this layout.";
+    }
     if (report.verdict() != Verdict.HEALTHY) {
       return "The evidence shows neither a fault nor that the job finished.";
     }

@@ -11,8 +11,10 @@ import dev.gridlock.simulator.report.RankGroup;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.report.RootCause;
 import dev.gridlock.simulator.trace.Calls;
+import dev.gridlock.simulator.trace.DryRun;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Roster;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -30,6 +32,11 @@ public final class JsonReport {
     if (answer.trace().origin() instanceof Origin.Scripted origin) {
       document.put("engine", origin.engine());
       document.put("layout", layout(origin.layout(), requireNonNull(answer.setup()).values()));
+    }
+    DryRun run = answer.trace().origin().dryRun();
+    if (run != null) {
+      document.put("layout", layout(run.layout(), typed(run.parameters())));
+      document.put("command", run.filled());
     }
     document.putAll(answer.extras());
     document.putAll(places(answer.trace().roster()));
@@ -63,6 +70,15 @@ public final class JsonReport {
         "groups", report.groups().stream().map(JsonReport::group),
         "notes", report.notes(),
         "gaps", report.gaps());
+  }
+
+  /// A dry run's parameters are text, but whole numbers are given as numbers, as a scenario's are.
+  static Map<String, Object> typed(Map<String, String> parameters) {
+    Map<String, Object> typed = new LinkedHashMap<>();
+    parameters.forEach(
+        (name, value) ->
+            typed.put(name, value.matches("0|-?[1-9]\\d{0,17}") ? Long.valueOf(value) : value));
+    return typed;
   }
 
   /// A layout with its parameters, each in its own type.

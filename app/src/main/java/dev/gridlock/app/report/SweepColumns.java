@@ -74,7 +74,9 @@ final class SweepColumns {
     columns.add(Map.entry("grid", outcome -> outcome.layout().grid()));
     settings.forEach(
         (name, setting) -> columns.add(Map.entry(name.replaceFirst("=$", ""), setting)));
-    columns.add(Map.entry("verdict", this::verdict));
+    columns.add(
+        Map.entry(
+            "verdict", outcome -> outcome.rejection() != null ? "rejected" : verdict(outcome)));
     columns.add(figure("in nodes", figures -> bound(bytes(figures.bytesInsideNodes()))));
     columns.add(figure("between", figures -> bound(bytes(figures.bytesBetweenNodes()))));
     columns.add(figure("busiest NIC", figures -> bound(bytes(figures.busiestNicBytes()))));
@@ -129,6 +131,9 @@ final class SweepColumns {
   }
 
   private static String problem(Outcome outcome) {
+    if (outcome.rejection() != null) {
+      return Words.plain(outcome.rejection());
+    }
     if (outcome.cause() != null) {
       return outcome.cause()
           + (outcome.culprits().isEmpty() ? "" : ": " + outcome.culprits().listed());

@@ -29,11 +29,17 @@ public final class SweepReport {
   private final List<String> gaps;
 
   public SweepReport(String source, List<Outcome> outcomes, TimeModel model) {
+    this(source, outcomes, model, List.of());
+  }
+
+  /// @param given gaps that the outcomes do not show
+  public SweepReport(String source, List<Outcome> outcomes, TimeModel model, List<String> given) {
     this.source = source;
     this.outcomes = outcomes;
     this.model = model;
     List<String> uncounted =
         outcomes.getFirst().candidate().workload() instanceof Replay replay
+                && outcomes.getFirst().hasFigures()
             ? Coverage.uncounted(replay.trace())
             : List.of();
     this.lowerBound = !uncounted.isEmpty();
@@ -44,7 +50,7 @@ public final class SweepReport {
                         _ ->
                             outcomes.stream()
                                 .anyMatch(outcome -> outcome.candidate().mayCallOtherwise())),
-                uncounted.stream())
+                Stream.concat(uncounted.stream(), given.stream()))
             .toList();
     this.columns = new SweepColumns(outcomes, lowerBound);
   }
@@ -97,7 +103,9 @@ public final class SweepReport {
     Map<String, Object> layout =
         JsonReport.layout(
             outcome.layout(),
-            outcome.candidate().workload() instanceof Setup setup ? setup.values() : Map.of());
+            outcome.candidate().workload() instanceof Setup setup
+                ? setup.values()
+                : JsonReport.typed(outcome.candidate().parameters()));
     layout.putAll(
         Json.object(
             "ranks",
@@ -110,6 +118,9 @@ public final class SweepReport {
             outcome.cause(),
             "culprit_ranks",
             outcome.culprits()));
+    if (outcome.candidate().isDryRun()) {
+      layout.putAll(Json.object("rejected", outcome.rejection()));
+    }
     Figures figures = outcome.figures();
     Json.object(
             "straddling",

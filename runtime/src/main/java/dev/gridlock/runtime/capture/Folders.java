@@ -36,9 +36,11 @@ public final class Folders {
     }
   }
 
-  /// As far as it can. They hold no links.
+  /// As far as it can. A link is removed, never followed.
   public static void delete(Path folder) {
-    list(folder).forEach(file -> delete(file.toPath()));
+    if (!Files.isSymbolicLink(folder)) {
+      list(folder).forEach(file -> delete(file.toPath()));
+    }
     folder.toFile().delete();
     TEMPORARY.remove(folder);
   }

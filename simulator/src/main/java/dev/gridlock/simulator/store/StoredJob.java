@@ -12,6 +12,7 @@ import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Decisions;
+import dev.gridlock.simulator.trace.DryRun;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Origin;
@@ -47,7 +48,38 @@ record StoredJob(
     int[] pathOfRank,
     List<Observation> observations,
     List<String> gaps,
-    @Nullable TeamSlots teamSlots) {
+    @Nullable TeamSlots teamSlots,
+    @Nullable Command dryRun) {
+
+  record Command(
+      List<String> command,
+      String directory,
+      int gpusPerNode,
+      Placement placement,
+      int clique,
+      @Nullable List<Allocation.Host> hosts,
+      Map<String, String> parameters) {
+    static Command of(DryRun run) {
+      Layout layout = run.layout();
+      return new Command(
+          run.command(),
+          run.directory(),
+          layout.gpusPerNode(),
+          layout.placement(),
+          layout.clique(),
+          layout.hosts() == null ? null : layout.hosts().hosts(),
+          run.parameters());
+    }
+
+    DryRun on(Mesh mesh) {
+      return new DryRun(
+          command,
+          directory,
+          new Layout(
+              mesh, gpusPerNode, placement, clique, hosts == null ? null : new Allocation(hosts)),
+          parameters);
+    }
+  }
 
   record Scripted(
       String file,
@@ -71,6 +103,7 @@ record StoredJob(
     Roster roster = trace.roster();
     Mesh mesh = roster.mesh();
     Decisions decisions = trace.decisions();
+    DryRun dryRun = trace.origin().dryRun();
     Scripted scenario =
         trace.origin() instanceof Origin.Scripted from
             ? new Scripted(
@@ -117,7 +150,8 @@ record StoredJob(
         IntStream.range(0, roster.size()).map(decisions::pathOf).toArray(),
         trace.observations(),
         trace.gaps(),
-        trace.teamSlots());
+        trace.teamSlots(),
+        dryRun == null ? null : Command.of(dryRun));
   }
 
   /// The tables that the rows of calls refer to.
@@ -150,7 +184,7 @@ record StoredJob(
     }
     Origin origin =
         scenario == null
-            ? new Origin.Captured(paths)
+            ? new Origin.Captured(paths, dryRun == null ? null : dryRun.on(requireNonNull(mesh)))
             : new Origin.Scripted(
                 scenario.file(),
                 scenario.text(),

@@ -10,6 +10,7 @@ import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.layout.Mesh;
 import dev.gridlock.simulator.layout.Order;
 import dev.gridlock.simulator.layout.Placement;
+import dev.gridlock.simulator.trace.DryRun;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Roster;
 import dev.gridlock.simulator.trace.Trace;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// A workload on one layout.
 public record Candidate(Workload workload, Layout layout) {
@@ -29,6 +31,10 @@ public record Candidate(Workload workload, Layout layout) {
   public static Layout layoutOf(Trace trace) {
     if (trace.origin() instanceof Origin.Scripted origin) {
       return origin.layout();
+    }
+    DryRun run = trace.origin().dryRun();
+    if (run != null) {
+      return run.layout();
     }
     Roster roster = trace.roster();
     if (roster.size() == 0) {
@@ -51,7 +57,7 @@ public record Candidate(Workload workload, Layout layout) {
 
   /// Whether this replays a program that asked where it runs, on nodes that it did not run on.
   public boolean mayCallOtherwise() {
-    if (!(workload instanceof Replay replay && Coverage.askedPlace(replay.trace()))) {
+    if (isDryRun() || !(workload instanceof Replay replay && Coverage.askedPlace(replay.trace()))) {
       return false;
     }
     Roster roster = replay.trace().roster();
@@ -65,8 +71,22 @@ public record Candidate(Workload workload, Layout layout) {
     return nodeOfHost.size() != layout.nodes();
   }
 
-  /// The scenario's parameters; a real job has none.
+  /// Whether the workload was recorded by a dry run on this very layout.
+  public boolean isDryRun() {
+    DryRun run = dryRun();
+    return run != null && run.layout().equals(layout);
+  }
+
+  private @Nullable DryRun dryRun() {
+    return workload instanceof Replay replay ? replay.trace().origin().dryRun() : null;
+  }
+
+  /// Those of the scenario or the dry run; a real job has none.
   public Map<String, String> parameters() {
+    DryRun run = dryRun();
+    if (run != null) {
+      return run.parameters();
+    }
     return workload instanceof Setup setup ? setup.parameters() : Map.of();
   }
 }

@@ -13,16 +13,30 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param cause that of the first finding, if there is one
 /// @param fits whether each rank's allocations fit its GPU
+/// @param rejection what the program said, if it refused this layout in a dry run
 public record Outcome(
     Candidate candidate,
     Verdict verdict,
     @Nullable Cause cause,
     RankList culprits,
     Figures figures,
-    boolean fits) {
+    boolean fits,
+    @Nullable String rejection) {
+
+  public Outcome(
+      Candidate candidate,
+      Verdict verdict,
+      @Nullable Cause cause,
+      RankList culprits,
+      Figures figures,
+      boolean fits) {
+    this(candidate, verdict, cause, culprits, figures, fits, null);
+  }
+
   /// Those that finish come first; among them, those that can be used; then the fastest.
   public static final Comparator<Outcome> BEST_FIRST =
       Comparator.comparing((Outcome outcome) -> outcome.verdict != Verdict.HEALTHY)
+          .thenComparing(outcome -> outcome.rejection != null)
           .thenComparing(outcome -> !outcome.isUsable())
           // Less than a microsecond is the clock's own steps.
           .thenComparingLong(
@@ -36,7 +50,8 @@ public record Outcome(
   /// A scenario that hangs stops at an arbitrary point, so its figures compare with nothing. A real
   /// job's calls are the same on every layout.
   public boolean hasFigures() {
-    return verdict == Verdict.HEALTHY || candidate.workload() instanceof Replay;
+    return verdict == Verdict.HEALTHY
+        || (candidate.workload() instanceof Replay && !candidate.isDryRun());
   }
 
   public Layout layout() {

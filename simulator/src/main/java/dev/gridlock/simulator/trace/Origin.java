@@ -3,6 +3,7 @@ package dev.gridlock.simulator.trace;
 import dev.gridlock.simulator.layout.Layout;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /// What produced a trace. It titles a report and lets a scenario run again; no rule depends on it.
 public sealed interface Origin {
@@ -25,5 +26,15 @@ public sealed interface Origin {
   /// What a real job left behind.
   ///
   /// @param paths the files, folders and archives, as the user named them
-  record Captured(List<String> paths) implements Origin {}
+  /// @param dryRun what ran, if it was a dry run
+  record Captured(List<String> paths, @Nullable DryRun dryRun) implements Origin {
+    public Captured(List<String> paths) {
+      this(paths, null);
+    }
+  }
+
+  /// Null unless a dry run produced the trace.
+  default @Nullable DryRun dryRun() {
+    return null;
+  }
 }

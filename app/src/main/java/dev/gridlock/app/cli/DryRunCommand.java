@@ -1,0 +1,112 @@
+package dev.gridlock.app.cli;
+
+import dev.gridlock.app.Flags;
+import dev.gridlock.app.dryrun.DryRunOptions;
+import dev.gridlock.app.dryrun.DryRunResult;
+import dev.gridlock.app.dryrun.DryRunner;
+import dev.gridlock.app.report.Answer;
+import dev.gridlock.app.report.SweepReport;
+import dev.gridlock.runtime.dryrun.Launch;
+import dev.gridlock.runtime.dryrun.Memory;
+import dev.gridlock.simulator.InputException;
+import dev.gridlock.simulator.sweep.Outcome;
+import dev.gridlock.simulator.trace.DryRun;
+import dev.gridlock.simulator.traffic.TimeModel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description =
+        "Run your real program on a pretended cluster, on this machine: would it hang? With lists, it tries every layout.",
+    customSynopsis = "gridlock dry-run LAYOUT [OPTIONS] -- COMMAND...",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  gridlock dry-run --ranks 12 --gpus-per-node 4 -- mpirun -np {ranks} ./solver {rows} {columns}",
+      "  gridlock dry-run --grid dp=64,tp=8 --gpus-per-node 8 -- python train.py --tp {tp}",
+      "",
+      "In the command, {ranks}, {rows}, {columns}, {nodes}, {gpus_per_node}, {order}, {AXIS} and the",
+      "{NAME} of --set are replaced. The program's writes are thrown away, and it has no network."
+    })
+final class DryRunCommand implements Subcommand {
+  @Mixin private final LayoutOptions layout = new LayoutOptions();
+  @Mixin private final DryRunFlags flags = new DryRunFlags();
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "Keep the evidence and the job's output in this new folder.")
+  private @Nullable Path out;
+
+  @Option(
+      names = "--calibrate",
+      paramLabel = "FILE",
+      description = "Fit a sweep's time model to output of nccl-tests.")
+  private List<Path> timings = new ArrayList<>();
+
+  @Parameters(
+      paramLabel = "COMMAND",
+      description = "An MPI launcher and its program, or Python and a script.")
+  private List<String> command = new ArrayList<>();
+
+  @Mixin private final OutputOptions output = new OutputOptions();
+
+  @Override
+  public int run(Console console) {
+    if (command.isEmpty()) {
+      throw new InputException(
+          "name the program after `--`, as in `gridlock dry-run --ranks 8 -- python train.py`");
+    }
+    DryRunOptions options = flags.options();
+    List<DryRun> runs = DryRunFlags.runs(command, layout);
+    runs.forEach(run -> Memory.check(Launch.of(run.filled()), run.layout().ranks()));
+    output.check(List.of());
+    if (runs.size() > 1) {
+      return sweep(runs, options, console);
+    }
+    Path folder = out == null ? null : CaptureCommand.emptyFolder(out);
+    DryRunResult result =
+        DryRunner.run(
+            runs.getFirst(),
+            options,
+            folder,
+            text -> console.err().writer().append(output.redaction().text(text)).flush());
+    return output.deliver(result.answer(), console);
+  }
+
+  private int sweep(List<DryRun> runs, DryRunOptions options, Console console) {
+    output.checkForSweep();
+    Path folder = out == null ? null : CaptureCommand.emptyFolder(out);
+    TimeModel model = SweepCommand.model(layout.cluster(), timings, console);
+    List<Outcome> outcomes = new ArrayList<>();
+    Set<String> gaps = new LinkedHashSet<>();
+    try (ProgressBar bar = new ProgressBar(console, "Running")) {
+      for (DryRun run : runs) {
+        Path keep =
+            folder == null
+                ? null
+                : CaptureCommand.emptyFolder(
+                    folder.resolve((outcomes.size() + 1) + "-" + run.layout().grid()));
+        DryRunResult result = DryRunner.run(run, options, keep, _ -> {});
+        Answer answer = result.answer();
+        outcomes.add(result.outcome(answer.report(), model));
+        if (result.rejection() == null) {
+          gaps.addAll(answer.report().gaps());
+        }
+        gaps.addAll(answer.remarks());
+        bar.show(outcomes.size(), runs.size());
+      }
+    }
+    outcomes.sort(Outcome.BEST_FIRST);
+    output.redaction().know(runs.getFirst().layout());
+    return output.deliver(
+        new SweepReport(Flags.command(command), outcomes, model, List.copyOf(gaps)), console);
+  }
+}
