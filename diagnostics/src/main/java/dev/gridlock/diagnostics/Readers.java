@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.gridlock.diagnostics.capture.CaptureFile;
 import dev.gridlock.diagnostics.capture.CaptureManifest;
+import dev.gridlock.diagnostics.catalogue.Catalogue;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.input.Inputs;
 import dev.gridlock.diagnostics.log.LogReader;
@@ -30,6 +31,11 @@ final class Readers implements Inputs.Reader {
           "(?i)\\.(?:py|ipynb|sh|bash|sbatch|c|cc|cpp|cu|cuh|h|hpp|f90|java|ya?ml|toml|diff|patch)$");
 
   private final DumpReader dumps = new DumpReader();
+
+  Readers() {
+    // A mistake in the user's signatures is reported once, and not for each file.
+    Catalogue.installed();
+  }
 
   @Override
   public void read(String name, BufferedInputStream content, Evidence into) throws IOException {

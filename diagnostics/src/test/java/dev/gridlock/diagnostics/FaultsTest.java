@@ -327,7 +327,7 @@ class FaultsTest {
                     .raise(
                         bad,
                         "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate more than 1EB memory."),
-                "failure unexplained"));
+                "failure collective-mismatch"));
   }
 
   @Test

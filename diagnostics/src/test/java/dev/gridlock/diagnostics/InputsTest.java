@@ -146,9 +146,9 @@ class InputsTest {
   }
 
   @Test
-  void anArchiveOfAnotherKindSaysSo() throws IOException {
+  void anArchiveThatIsCutShortSaysSo() throws IOException {
     Path packed = Files.write(directory.resolve("job.tar.xz"), "\u00fd7zXZ\0".getBytes(ISO_8859_1));
-    assertThatThrownBy(() -> diagnose(packed)).hasMessageContaining("unpack it first");
+    assertThatThrownBy(() -> diagnose(packed)).hasMessageContaining("cut short");
   }
 
   @Test

@@ -115,4 +115,9 @@ public final class Words {
     }
     throw new InputException("unknown " + what + " `" + text + "`; " + suggestion(text, labels));
   }
+
+  /// In backquotes, and cut to `most` characters.
+  public static String quoted(String text, int most) {
+    return "`" + (text.length() > most ? text.substring(0, most) + "..." : text) + "`";
+  }
 }

@@ -2,30 +2,39 @@ package dev.gridlock.app.cli;
 
 import dev.gridlock.app.CausePages;
 import dev.gridlock.app.report.Terminal;
+import dev.gridlock.diagnostics.catalogue.Catalogue;
+import dev.gridlock.diagnostics.catalogue.LogSignature;
+import dev.gridlock.diagnostics.catalogue.Match;
+import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Cause;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    description = "Describe a cause: what happened, why it hangs, and what to do.",
+    description = "Describe a cause, or say what a line of a log means and what to do.",
     footerHeading = "%nExamples:%n",
-    footer = {"  gridlock explain", "  gridlock explain missing-participant"})
+    footer = {
+      "  gridlock explain",
+      "  gridlock explain missing-participant",
+      "  gridlock explain 'CUDA error: invalid device ordinal'"
+    })
 final class ExplainCommand implements Subcommand {
   @Parameters(
-      paramLabel = "CAUSE",
-      arity = "0..1",
-      description = "A finding's cause. Without one, all are listed.")
-  private @Nullable String name;
+      paramLabel = "CAUSE|MESSAGE",
+      arity = "0..*",
+      description =
+          "A finding's cause, or a message or its id. Without one, all causes are listed.")
+  private List<String> words = new ArrayList<>();
 
   @Override
   public int run(Console console) {
     Terminal out = console.out();
-    if (name == null) {
+    if (words.isEmpty()) {
       Stream<List<String>> rows =
           Arrays.stream(Cause.values())
               .map(
@@ -35,7 +44,48 @@ final class ExplainCommand implements Subcommand {
       out.table(Stream.concat(Stream.of(List.of("cause", "meaning")), rows).toList());
       return ExitStatus.HEALTHY;
     }
-    Cause cause = Words.parse(Cause.class, "cause", name);
+    String name = String.join(" ", words);
+    Catalogue catalogue = Catalogue.installed();
+    List<Match> known =
+        Stream.concat(
+                catalogue.named(name).stream(),
+                name.lines().flatMap(line -> catalogue.match(line).stream()))
+            .distinct()
+            .toList();
+    boolean isCause =
+        Arrays.stream(Cause.values()).anyMatch(cause -> cause.toString().equals(name));
+    if (!isCause && !known.isEmpty()) {
+      known.forEach(match -> print(match, out));
+      return ExitStatus.HEALTHY;
+    }
+    if (name.strip().contains(" ")) {
+      throw new InputException(
+          "this message is not in the catalogue; paste all of its line, or give the whole log to `gridlock diagnose`");
+    }
+    print(Words.parse(Cause.class, "cause", name), out);
+    return ExitStatus.HEALTHY;
+  }
+
+  private static void print(Match match, Terminal out) {
+    LogSignature row = match.row();
+    out.print(Terminal.Style.BOLD, row.id())
+        .line(
+            " ("
+                + Words.label(row.role())
+                + (row.cause() == Cause.UNEXPLAINED ? "" : ": " + row.cause())
+                + ")")
+        .line("")
+        .line(match.meaning());
+    if (!match.remedy().isEmpty()) {
+      out.line("Fix: " + match.remedy());
+    }
+    if (!row.source().isEmpty()) {
+      out.line("Source: " + row.source());
+    }
+    out.line("");
+  }
+
+  private static void print(Cause cause, Terminal out) {
     out.print(Terminal.Style.BOLD, cause.toString()).line("").line("");
     boolean code = false;
     for (String line : CausePages.page(cause).lines().toList()) {
@@ -49,6 +99,5 @@ final class ExplainCommand implements Subcommand {
                     .replaceAll("\\[([^]]+)]\\(([^)#]*)[^)]*\\)", "$1 (docs/$2)"));
       }
     }
-    return ExitStatus.HEALTHY;
   }
 }

@@ -40,16 +40,28 @@ public final class Relevance {
           FactType.WRONG_RESULTS,
           FactType.PID,
           FactType.MPI_FAILED,
+          FactType.MPI_ABORTED,
+          FactType.ENDED,
           FactType.UNREACHABLE);
 
   /// These describe a host. The rules that use them tie them to a rank.
   static final Set<FactType> OF_A_HOST =
       EnumSet.of(
-          FactType.XID, FactType.OOM_KILL, FactType.ACS, FactType.NVLINK, FactType.GPU_MODEL);
+          FactType.XID,
+          FactType.OOM_KILL,
+          FactType.KERNEL_MESSAGE,
+          FactType.ACS,
+          FactType.NVLINK,
+          FactType.GPU_MODEL);
 
   /// Any program may print these.
   static final Set<FactType> OF_ANYONE =
-      EnumSet.of(FactType.EXCEPTION, FactType.OUTLIVED, FactType.STACK, FactType.HARMLESS);
+      EnumSet.of(
+          FactType.EXCEPTION,
+          FactType.OUTLIVED,
+          FactType.STACK,
+          FactType.HARMLESS,
+          FactType.OTHER_ERROR);
 
   /// The clocks of a kernel log and of a job can be in zones this far apart, in milliseconds.
   private static final long DAY = 24 * 3_600_000L;

@@ -59,6 +59,7 @@ final class DumpCalls {
 
   private boolean addAll(LogCalls logs) {
     GlooFailures.reopen(dumps, groups);
+    IssuedCalls.reopen(dumps, builder.lives.hasFailed());
     BitSet outdated = OutdatedDumps.find(dumps, this::communicators);
     if (builder.lives.saysItIsDone()
         ? builder.evidence.dumps().stream().anyMatch(OutdatedDumps::endsPending)

@@ -102,7 +102,8 @@ public final class RecordedCalls {
       WatchdogCalls.markStuck(builder);
     }
     if (builder.waiting().isEmpty()) {
-      return whole && anyCall ? Motion.ADVANCING : Motion.UNKNOWN;
+      boolean finished = evidence.dumps().stream().noneMatch(dump -> dump.entries().isIssuedOnly());
+      return whole && anyCall && finished ? Motion.ADVANCING : Motion.UNKNOWN;
     }
     // Dumps are written when a job times out, so calls that are pending in them are stuck.
     return !moved || lives.isCancelled() ? Motion.STANDING : Motion.UNKNOWN;

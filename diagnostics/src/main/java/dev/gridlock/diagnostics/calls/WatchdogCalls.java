@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +107,8 @@ final class WatchdogCalls {
                 members,
                 DumpGroups.isDefault(name));
         int furthest = group.values().stream().mapToInt(WatchdogReport::completed).max().orElse(0);
-        group.forEach((rank, report) -> add(rank, communicator, report, furthest));
+        boolean aligned = areAligned(group.values(), members);
+        group.forEach((rank, report) -> add(rank, communicator, report, furthest, aligned));
       }
     }
     markStuck(builder);
@@ -170,8 +172,26 @@ final class WatchdogCalls {
                 > 1);
   }
 
+  /// Whether operations without numbers are at one position all the same: every member has timed
+  /// out, each in a call that no member can leave before all have entered it.
+  private static boolean areAligned(Collection<WatchdogReport> group, RankList members) {
+    return group.size() == members.size()
+        && group.size() > 2
+        && group.stream()
+            .map(WatchdogReport::signature)
+            .allMatch(
+                signature ->
+                    signature != null
+                        && Set.of(
+                                Operation.ALL_REDUCE,
+                                Operation.ALL_GATHER,
+                                Operation.REDUCE_SCATTER)
+                            .contains(signature.operation()));
+  }
+
   /// @param furthest the last operation that any member has finished
-  private void add(int rank, int communicator, WatchdogReport report, int furthest) {
+  private void add(
+      int rank, int communicator, WatchdogReport report, int furthest, boolean aligned) {
     builder.accounted.set(rank);
     // An error of the communicator is charged to its oldest open operation, even to one that
     // worked.
@@ -195,7 +215,7 @@ final class WatchdogCalls {
       add(
           rank,
           communicator,
-          unnumbered ? any : Objects.requireNonNullElse(report.signature(), any),
+          unnumbered && !aligned ? any : Objects.requireNonNullElse(report.signature(), any),
           finished + 1,
           report);
     }

@@ -32,6 +32,7 @@ public final class DumpEntries {
   private LongArrayList starts = new LongArrayList();
   private LongArrayList ends = new LongArrayList();
   private boolean whole = true;
+  private boolean issuedOnly;
 
   public List<Kind> kinds() {
     return kinds;
@@ -94,6 +95,15 @@ public final class DumpEntries {
   /// Whether it holds every call since the process began.
   public boolean isWhole() {
     return whole;
+  }
+
+  /// Whether its calls were retired when they were issued, so that their states prove nothing.
+  public boolean isIssuedOnly() {
+    return issuedOnly;
+  }
+
+  public void markIssuedOnly() {
+    issuedOnly = true;
   }
 
   public void markGap() {

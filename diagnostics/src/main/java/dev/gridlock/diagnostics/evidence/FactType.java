@@ -87,6 +87,22 @@ public enum FactType {
   PEER_LOST,
   /// An error of NCCL or NVSHMEM that no rule knows.
   ERROR,
+  /// A line of any other program that has the form of an error. The value is its message.
+  OTHER_ERROR,
+  /// A line that the catalogue knows as a cause. See [#namesRow].
+  FAULT,
+  /// A line that the catalogue knows as a possible cause, which healthy jobs print too.
+  WARNING,
+  /// A line that the catalogue knows to follow from something else.
+  CONSEQUENCE,
+  /// A fault or a warning in a kernel log, other than an Xid or a kill for memory.
+  KERNEL_MESSAGE,
+  /// The library or function in which a process crashed.
+  CRASHED_IN,
+  /// The process called `MPI_Abort`.
+  MPI_ABORTED,
+  /// The scheduler stops the job's processes, and does not say that they took too long.
+  ENDED,
   /// Why the line is no cause for alarm.
   HARMLESS,
 
@@ -166,6 +182,24 @@ public enum FactType {
   /// The observations of this type.
   public Stream<Observation> in(Trace trace) {
     return trace.observations().stream().filter(each -> each.name().equals(code));
+  }
+
+  /// Whether the value names a row of the catalogue, with what the row's pattern found.
+  public boolean namesRow() {
+    return switch (this) {
+      case FAULT,
+          WARNING,
+          CONSEQUENCE,
+          KERNEL_MESSAGE,
+          ENDED,
+          NO_INTERFACE,
+          SHM_FULL,
+          MEMLOCK,
+          NVLS_FAILED,
+          MNNVL_FAILED ->
+          true;
+      default -> false;
+    };
   }
 
   /// The observation's name: `shm-full`.

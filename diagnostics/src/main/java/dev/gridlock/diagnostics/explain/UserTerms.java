@@ -54,11 +54,7 @@ public final class UserTerms {
     if (hasRecovered()) {
       explanation.add("The job recovered: it was restarted after this, and went on.");
     }
-    return worded.reworded(
-        worded.summary(),
-        evidence,
-        explanation,
-        root.cause() == Cause.DEAD_RANK ? DeathAdvice.of(root) : worded.fix());
+    return worded.reworded(worded.summary(), evidence, explanation, worded.fix());
   }
 
   /// PyTorch names groups by counting them, so groups that are made in another order are mixed up.

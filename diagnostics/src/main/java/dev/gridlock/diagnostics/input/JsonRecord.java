@@ -1,6 +1,7 @@
 package dev.gridlock.diagnostics.input;
 
 import dev.gridlock.simulator.InputException;
+import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.trace.Location;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -167,6 +168,31 @@ public final class JsonRecord {
       throw mistake(name, complaint);
     }
     return items.stream().map(type::cast).toList();
+  }
+
+  /// The constant that the field names, or `otherwise` if it is empty.
+  public <E extends Enum<E>> E word(String name, E otherwise) {
+    return text(name).isBlank()
+        ? otherwise
+        : word(name, otherwise.getDeclaringClass(), text(name).strip());
+  }
+
+  /// The constant that `text`, which stands in this field, names.
+  public <E extends Enum<E>> E word(String name, Class<E> type, String text) {
+    try {
+      return Words.parse(type, "value", text);
+    } catch (InputException e) {
+      throw mistake(name, "has the " + e.getMessage());
+    }
+  }
+
+  /// Refuses any other field.
+  public void requireOnly(List<String> known, String what) {
+    for (String name : names()) {
+      if (!known.contains(name)) {
+        throw mistake(name, "is no field of " + what + "; " + Words.suggestion(name, known));
+      }
+    }
   }
 
   public InputException mistake(String name, String complaint) {

@@ -3,24 +3,28 @@ package dev.gridlock.diagnostics.input;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.github.luben.zstd.ZstdInputStream;
 import java.io.BufferedInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.ArchiveEntry;
 import org.apache.commons.compress.archivers.ArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 import org.jspecify.annotations.Nullable;
+import org.tukaani.xz.XZInputStream;
 
-/// Looks through gzip, zip and tar, by content, and hands over each plain file as a stream. Nothing
-/// is written to disk, so a member's name is only ever a label.
+/// Looks through gzip, zstd, xz, bzip2, zip and tar, by content, and hands over each plain file as
+/// a stream. Nothing is written to disk, so a member's name is only ever a label.
 final class Unpacker {
   /// Stands between an archive and its member: `job.zip!/rank0.log`.
   static final String INSIDE = "!/";
@@ -30,8 +34,8 @@ final class Unpacker {
   private static final long FREE_BYTES = 256L << 20;
   private static final int MAX_RATIO = 500;
   private static final int TAR_MAGIC_AT = 257;
-  private static final List<String> UNSUPPORTED =
-      List.of("\u00fd7zXZ", "(\u00b5/\u00fd", "BZh91AY");
+  private static final int XZ_MEMORY_KIB = 1 << 20;
+  private static final Pattern BZIP2 = Pattern.compile("BZh[1-9]1AY&SY");
 
   interface Visitor {
     /// Returns whether to go on. If not, the stream stays usable.
@@ -78,8 +82,18 @@ final class Unpacker {
     if (head.startsWith("ustar", TAR_MAGIC_AT)) {
       return members(name, new TarArchiveInputStream(content), depth);
     }
-    if (UNSUPPORTED.stream().anyMatch(head::startsWith)) {
-      throw new IOException("xz, zstd and bzip2 are not read; unpack it first");
+    if (head.startsWith("\u00fd7zXZ")) {
+      try {
+        return unpack(name, limited(new XZInputStream(content, XZ_MEMORY_KIB)), depth + 1);
+      } catch (EOFException e) {
+        throw new IOException("it is cut short", e);
+      }
+    }
+    if (BZIP2.matcher(head).lookingAt()) {
+      return unpack(name, limited(new BZip2CompressorInputStream(content, true)), depth + 1);
+    }
+    if (head.startsWith("(\u00b5/\u00fd")) {
+      return unpack(name, limited(new ZstdInputStream(content)), depth + 1);
     }
     // PowerShell's redirection writes UTF-16.
     if (head.startsWith("\u00ff\u00fe")) {

@@ -1,10 +1,15 @@
 package dev.gridlock.diagnostics.lives;
 
+import dev.gridlock.diagnostics.catalogue.Catalogue;
+import dev.gridlock.diagnostics.catalogue.LogSignature;
+import dev.gridlock.diagnostics.catalogue.Match;
 import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.identity.Identities;
+import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Cause;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +34,7 @@ final class Deaths {
           "an arithmetic error");
   private static final Set<String> ASKED_TO_END = Set.of("0", "-15", "-2");
   private static final String ABORT = "-6";
-  private static final int MAX_MESSAGE = 120;
+  private static final int MAX_MESSAGE = 200;
 
   private final Evidence evidence;
   private final Identities identities;
@@ -45,8 +50,8 @@ final class Deaths {
     this.identities = identities;
     this.symptoms = symptoms;
     for (Fact fact : evidence.facts()) {
-      int rank = symptoms.isConsequence(fact) ? identities.rank(fact) : Emitter.UNKNOWN;
-      if (rank >= 0) {
+      int rank = identities.rank(fact);
+      if (rank >= 0 ? symptoms.isConsequence(fact) : fact.is(FactType.TIMEOUT)) {
         consequences.merge(rank, fact, (first, next) -> next.precedes(first) ? next : first);
       }
     }
@@ -57,7 +62,9 @@ final class Deaths {
       Evidence evidence, Identities identities, Symptoms symptoms, IntPredicate timedOut) {
     Deaths search = new Deaths(evidence, identities, symptoms);
     search.findReported(timedOut);
+    search.findKnown(timedOut);
     search.findByExit();
+    search.findNamed();
     search.findUnreachable();
     return search.deaths;
   }
@@ -71,7 +78,7 @@ final class Deaths {
         if (fact.value().contains("out of memory")) {
           add(fact, "ran out of memory");
         } else if (!timedOut.test(identities.rank(fact))) {
-          add(fact, "raised " + brief(fact.value()));
+          add(fact, "raised " + Words.quoted(fact.value(), MAX_MESSAGE));
         }
       } else if (fact.is(FactType.MPI_FAILED)) {
         add(fact, "was ended by an error in " + fact.value());
@@ -79,6 +86,64 @@ final class Deaths {
         add(fact, "crashed with " + CRASHES.get(fact.value()));
       }
     }
+  }
+
+  /// Errors that the catalogue knows to end their process, where no exception shows that.
+  private void findKnown(IntPredicate timedOut) {
+    for (Fact fact : evidence.facts(FactType.FAULT)) {
+      int rank = identities.rank(fact);
+      if (blames(fact) == LogSignature.Blames.PROCESS
+          && !timedOut.test(rank)
+          && (rank >= 0 || deaths.isEmpty())) {
+        add(fact, "failed with " + Words.quoted(message(fact), MAX_MESSAGE));
+      }
+    }
+    // A rank that aborts after an error of a library only passes that on.
+    for (Fact abort :
+        deaths.keySet().stream().anyMatch(rank -> rank >= 0)
+            ? List.<Fact>of()
+            : evidence.facts(FactType.MPI_ABORTED)) {
+      if (!isExplained(abort)) {
+        addNamed(abort, "called MPI_Abort");
+        return;
+      }
+    }
+  }
+
+  private static LogSignature.Blames blames(Fact fault) {
+    return Catalogue.installed()
+        .named(fault.value())
+        .map(Match::row)
+        .filter(row -> row.cause() == Cause.DEAD_RANK)
+        .map(LogSignature::blames)
+        .orElse(LogSignature.Blames.NOBODY);
+  }
+
+  /// The line from the start of the clause that its row knows.
+  private static String message(Fact fault) {
+    String line = fault.at().excerpt();
+    int known =
+        Catalogue.installed()
+            .named(fault.value())
+            .map(match -> line.indexOf(match.row().text()))
+            .orElse(0);
+    return line.substring(line.lastIndexOf("] ", known - 2) + 1).strip();
+  }
+
+  /// Processes whose death another one reports, without its reason.
+  private void findNamed() {
+    if (deaths.keySet().stream().noneMatch(rank -> rank >= 0) && !evidence.has(FactType.TIMEOUT)) {
+      evidence.facts(FactType.FAULT).stream()
+          .filter(fault -> blames(fault) == LogSignature.Blames.PEER)
+          .findFirst()
+          .ifPresent(fault -> addNamed(fault, "died"));
+    }
+  }
+
+  /// An error of an unknown process is taken for that of the one which is now named.
+  private void addNamed(Fact fact, String reason) {
+    Fact error = deaths.remove(Emitter.UNKNOWN);
+    deaths.put(identities.rank(fact), error == null ? death(fact, reason) : error);
   }
 
   /// The first process to exit is the cause only if nothing shows that it was a victim.
@@ -101,12 +166,10 @@ final class Deaths {
     List<Fact> killed = own.stream().filter(exit -> exit.value().startsWith("-")).toList();
     if (own.size() == 1 || killed.size() == 1) {
       Fact first = (own.size() == 1 ? own : killed).getFirst();
-      Fact exception = deaths.remove(Emitter.UNKNOWN);
-      deaths.put(
-          identities.rank(first),
-          exception != null && !first.value().equals("-9")
-              ? exception
-              : death(first, status(first)));
+      if (first.value().equals("-9")) {
+        deaths.remove(Emitter.UNKNOWN);
+      }
+      addNamed(first, status(first));
     }
   }
 
@@ -122,7 +185,9 @@ final class Deaths {
   private boolean isVictim(Fact exit, List<Fact> exits) {
     int rank = identities.rank(exit);
     boolean cleanedUp =
-        evidence.facts(FactType.CANCELLED).stream().anyMatch(cancel -> !exit.precedes(cancel));
+        evidence.facts(FactType.CANCELLED).stream().anyMatch(cancel -> !exit.precedes(cancel))
+            || (exit.value().startsWith("-")
+                && evidence.facts(FactType.ENDED).stream().anyMatch(end -> !exit.precedes(end)));
     // After a timeout, a watchdog aborts its process and gloo raises an exception.
     boolean timedOut = evidence.has(FactType.TIMEOUT) || evidence.has(FactType.WATCHDOG_ABORTED);
     boolean abortedToo =
@@ -141,15 +206,27 @@ final class Deaths {
         exit.value().equals(ABORT)
             ? timedOut || abortedToo || unheard
             : timedOut && (rank < 0 || !exit.value().startsWith("-"));
-    boolean explained =
-        evidence.facts().stream()
-            .filter(fact -> fact.is(FactType.ERROR) || symptoms.isVictims(fact))
+    return cleanedUp || gaveUp || isExplained(exit);
+  }
+
+  /// Whether an error that is not the process's own doing accounts for its exit.
+  private boolean isExplained(Fact exit) {
+    int rank = identities.rank(exit);
+    return (rank >= 0 && consequences.containsKey(rank))
+        || evidence.facts().stream()
+            .filter(fact -> isReport(fact) || symptoms.isVictims(fact))
             .anyMatch(
                 fact ->
                     (rank < 0 && !exit.precedes(fact))
                         || identities.rank(fact) == rank
-                        || (fact.is(FactType.ERROR) && identities.rank(fact) < 0));
-    return cleanedUp || gaveUp || explained || consequences.containsKey(rank);
+                        || (isReport(fact)
+                            && identities.rank(fact) < 0
+                            && (fact.is(FactType.ERROR) || !exit.precedes(fact))));
+  }
+
+  private static boolean isReport(Fact fact) {
+    return fact.is(FactType.ERROR)
+        || (fact.is(FactType.FAULT) && blames(fact) == LogSignature.Blames.NOBODY);
   }
 
   private void findUnreachable() {
@@ -173,11 +250,5 @@ final class Deaths {
 
   private static Fact death(Fact fact, String reason) {
     return fact.as(FactType.DEATH, reason).with(fact.stack() == null ? null : fact.stack().own());
-  }
-
-  private static String brief(String message) {
-    return "`"
-        + (message.length() > MAX_MESSAGE ? message.substring(0, MAX_MESSAGE) + "..." : message)
-        + "`";
   }
 }

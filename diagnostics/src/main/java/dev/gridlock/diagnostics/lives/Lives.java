@@ -91,7 +91,10 @@ public final class Lives {
               && !isCancelled()
               && (finished.cardinality() == identities.size() || evidence.has(FactType.FINISHED));
       deaths = completed ? Map.of() : reported.get();
-      failed = broke || !deaths.isEmpty() || (!completed && evidence.has(FactType.EXCEPTION));
+      failed =
+          broke
+              || !deaths.isEmpty()
+              || (!completed && (evidence.has(FactType.EXCEPTION) || evidence.has(FactType.FAULT)));
       // After one rank's death, the others shut down because of it.
       finished.stream().forEach(rank -> life(rank).finished = deaths.isEmpty());
       motions.addAll(

@@ -12,6 +12,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /// An error that a process outlives did not end it.
 public final class OutlivedErrors {
@@ -23,6 +24,12 @@ public final class OutlivedErrors {
           FactType.MNNVL_FAILED,
           FactType.MEMLOCK,
           FactType.CONNECT_FAILED);
+
+  private static final Set<FactType> OF_ANY_TIME =
+      EnumSet.of(FactType.ERROR, FactType.OTHER_ERROR, FactType.FAULT);
+
+  /// An error of an unknown process is compared with this many logs.
+  private static final int FEW = 8;
 
   private OutlivedErrors() {}
 
@@ -36,12 +43,22 @@ public final class OutlivedErrors {
         .replaceAll(
             fact -> {
               boolean error =
-                  fact.is(FactType.EXCEPTION) || OF_CREATION.stream().anyMatch(fact::is);
+                  Stream.concat(OF_CREATION.stream(), OF_ANY_TIME.stream()).anyMatch(fact::is)
+                      || fact.is(FactType.EXCEPTION);
               NcclProcess process = error ? logs.get(identities.rank(fact)) : null;
+              if (error
+                  && process == null
+                  && fact.is(FactType.OTHER_ERROR)
+                  && logs.values().stream()
+                      .filter(log -> log.first().file().equals(fact.at().file()))
+                      .limit(FEW)
+                      .anyMatch(log -> wentOn(log, fact))) {
+                return fact.as(FactType.OUTLIVED, fact.value());
+              }
               return process != null
                       && process.first().file().equals(fact.at().file())
                       && wentOn(process, fact)
-                  ? fact.as(FactType.OUTLIVED, fact.value())
+                  ? fact.as(FactType.OUTLIVED, fact.is(FactType.EXCEPTION) ? fact.value() : "")
                   : fact;
             });
   }
@@ -57,10 +74,15 @@ public final class OutlivedErrors {
                 .anyMatch(
                     handle ->
                         handle.destroyed != null && handle.destroyed.line() > error.at().line());
-    return error.is(FactType.EXCEPTION)
-        ? (shutDown || (calls.size() > 0 && calls.line(calls.size() - 1) > error.at().line()))
-        : process.handles().stream()
+    boolean called = calls.size() > 0 && calls.line(calls.size() - 1) > error.at().line();
+    boolean created =
+        process.handles().stream()
             .anyMatch(
                 handle -> handle.completed != null && handle.completed.line() > error.at().line());
+    if (error.is(FactType.EXCEPTION)) {
+      return called || shutDown;
+    }
+    // The host thread goes on queueing calls after NCCL's own threads have failed.
+    return created || (called && error.is(FactType.OTHER_ERROR));
   }
 }

@@ -35,7 +35,7 @@ public final class Excerpts {
                   .mapToInt(number -> number)
                   .sorted()
                   .toArray();
-          Lines lines = new Lines(content);
+          Lines lines = new Lines(new Exports(content).lines());
           for (int next = 0; next < rest.length && lines.advance(); ) {
             if (lines.number() >= rest[next]) {
               String text =

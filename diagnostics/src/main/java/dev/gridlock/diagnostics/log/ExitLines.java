@@ -17,13 +17,21 @@ final class ExitLines implements LineReader {
       Pattern.compile("Sending process (\\d{1,9}) closing signal");
   private static final Pattern TORCHRUN_KILL =
       Pattern.compile("Unable to shutdown process (\\d{1,9}) via");
+
+  /// DeepSpeed's launcher, `torch.multiprocessing.spawn`, `subprocess` and vLLM, which name no
+  /// process that other lines would know.
+  private static final Pattern CHILD =
+      Pattern.compile(
+          "(?:exits with return code =|died, exit code:) (-?\\d{1,4})|(?:terminated with signal |died with <Signals\\.)(SIG[A-Z]+)");
+
+  private static final Map<String, String> SIGNAL_NAMES =
+      Map.of(
+          "SIGILL", "-4", "SIGABRT", "-6", "SIGBUS", "-7", "SIGFPE", "-8", "SIGKILL", "-9",
+          "SIGSEGV", "-11");
   private static final Pattern SRUN =
       Pattern.compile("srun: error: (\\S+): tasks? ([\\d,-]+): (.*)");
   private static final Pattern SRUN_RANGE = Pattern.compile("(\\d{1,7})(?:-(\\d{1,7}))?");
   private static final Pattern SRUN_CODE = Pattern.compile("exit code (\\d{1,4})");
-  private static final Pattern MPIRUN =
-      Pattern.compile(
-          "process rank (\\d{1,7}) with PID \\d+ on node (\\S+) exited on(?: signal (\\d{1,3}))?");
   private static final Pattern MPIRUN_TASK = Pattern.compile("Process name: \\[.*,(\\d{1,7})]");
   private static final Pattern PALS =
       Pattern.compile(
@@ -71,11 +79,8 @@ final class ExitLines implements LineReader {
 
   private final FactSink facts;
 
-  private final TorchrunSummary summaries;
-
   ExitLines(FactSink facts) {
     this.facts = facts;
-    summaries = new TorchrunSummary(facts);
   }
 
   @Override
@@ -84,13 +89,11 @@ final class ExitLines implements LineReader {
         "(exitcode: ",
         " closing signal",
         "Unable to shutdown process",
-        "Root Cause (first",
-        "Failures:",
-        "host      : ",
-        " (local_rank: ",
-        "exitcode  : ",
         "srun: error: ",
-        "process rank ",
+        "exits with return code",
+        "died, exit code",
+        "terminated with signal",
+        "died with <Signals",
         "Process name: [",
         " died from signal",
         " exited with code",
@@ -113,11 +116,15 @@ final class ExitLines implements LineReader {
       facts.add(FactType.STOPPED_BY_LAUNCHER, "", here.withPid(Line.number(stop, 1)), line);
     } else if (line.find(TORCHRUN_KILL) instanceof Matcher kill) {
       facts.add(FactType.UNRESPONSIVE, "", here.withPid(Line.number(kill, 1)), line);
+    } else if (CHILD.matcher(line.whole()) instanceof Matcher exit && exit.find()) {
+      facts.add(
+          FactType.EXIT,
+          exit.group(1) == null ? SIGNAL_NAMES.getOrDefault(exit.group(2), "-15") : exit.group(1),
+          here,
+          line);
     } else if (line.find(SRUN) instanceof Matcher exit) {
       srun(exit, line);
-    } else if (line.find(MPIRUN) instanceof Matcher exit) {
-      Emitter task = here.withHost(exit.group(2)).withTask(Line.number(exit, 1));
-      facts.add(FactType.EXIT, exit.group(3) == null ? "1" : "-" + exit.group(3), task, line);
+
     } else if (line.find(MPIRUN_TASK) instanceof Matcher exit) {
       facts.add(FactType.EXIT, "1", Emitter.NOBODY.withTask(Line.number(exit, 1)), line);
     } else if (line.find(PALS) instanceof Matcher exit) {
@@ -147,7 +154,7 @@ final class ExitLines implements LineReader {
           here.withHost(who.group(3)).withPid(Line.number(who, 2)).withRank(Line.number(who, 1)),
           line);
     } else {
-      summaries.read(line);
+
       kernel(line);
     }
   }
@@ -177,10 +184,14 @@ final class ExitLines implements LineReader {
                     type, status, Emitter.NOBODY.withHost(exit.group(1)).withTask(task), line));
   }
 
+  /// The host whose kernel printed a line.
+  static Emitter kernelHost(Line line) {
+    return Emitter.NOBODY.withHost(
+        line.find(SYSLOG) instanceof Matcher log ? log.group(1) : line.emitter().host());
+  }
+
   private void kernel(Line line) {
-    Emitter here =
-        Emitter.NOBODY.withHost(
-            line.find(SYSLOG) instanceof Matcher log ? log.group(1) : line.emitter().host());
+    Emitter here = kernelHost(line);
     if (line.find(KERNEL_OOM) instanceof Matcher kill) {
       facts.add(FactType.OOM_KILL, "", here.withPid(Line.number(kill, 1)), line);
     } else if (line.find(XID) instanceof Matcher xid) {

@@ -4,12 +4,16 @@ import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.diagnostics.nccl.Release;
+import dev.gridlock.simulator.trace.Observation;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /// Adds facts to the evidence. Of a message that one source keeps repeating, only the first few are
 /// kept.
@@ -24,6 +28,11 @@ final class FactSink {
   private final Runnable onTrouble;
   private final Map<Emitter, Map<String, List<String>>> values = new HashMap<>();
 
+  private final Set<String> ofLastLine = new HashSet<>();
+
+  private int current;
+  private @Nullable Release version;
+
   FactSink(Evidence evidence, Runnable onTrouble) {
     this.onTrouble = onTrouble;
     this.evidence = evidence;
@@ -37,7 +46,48 @@ final class FactSink {
     add(Fact.of(type, value, subject, line.at()));
   }
 
+  /// Whether the line that is being read has given a fact of this type.
+  boolean has(FactType type, Line line) {
+    return current == line.number() && ofLastLine.contains(type.code());
+  }
+
+  /// Whether it has given any message.
+  boolean hasAny(Line line) {
+    return current == line.number() && !ofLastLine.isEmpty();
+  }
+
+  boolean hasException(int line) {
+    return current == line && ofLastLine.contains(FactType.EXCEPTION.code());
+  }
+
+  /// The last line that gave a fact.
+  int lastLine() {
+    return current;
+  }
+
+  /// NCCL's version, as the file last stated it.
+  @Nullable Release version() {
+    return version;
+  }
+
+  private void remember(Fact fact) {
+    if (fact.at().line() > current) {
+      current = fact.at().line();
+      ofLastLine.clear();
+    }
+    if (fact.at().line() == current
+        && fact.kind() == Observation.Kind.MESSAGE
+        && !fact.is(FactType.LINES_FOLDED)
+        && !fact.is(FactType.DEFECT_CUE)) {
+      ofLastLine.add(fact.name());
+    }
+    if (fact.is(FactType.VERSION)) {
+      version = Release.parse(fact.value()).orElse(null);
+    }
+  }
+
   void add(Fact fact) {
+    remember(fact);
     List<String> known =
         values
             .computeIfAbsent(fact.emitter(), _ -> new HashMap<>())

@@ -8,8 +8,11 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.json.JsonFactory;
 
@@ -23,9 +26,6 @@ final class Lines {
 
   /// After 0xc2, the no-break space that web pages and chats put into pasted text.
   private static final byte NO_BREAK = (byte) 0xa0;
-
-  /// How a line starts in the files that Docker keeps of a container's output.
-  private static final byte[] DOCKER = "{\"log\":\"".getBytes(UTF_8);
 
   private static final JsonFactory JSON = new JsonFactory();
 
@@ -95,12 +95,10 @@ final class Lines {
     }
     from = next;
     to = marked ? plain(at) : at;
-    if (to - from > DOCKER.length
-        && bytes[from] == '{'
-        && Arrays.equals(bytes, from, from + DOCKER.length, DOCKER, 0, DOCKER.length)) {
-      unwrap();
-    }
     next = Math.min(at + 1, filled);
+    if (to - from > 2 && bytes[from] == '{' && bytes[from + 1] == '"' && bytes[to - 1] == '}') {
+      unwrap(at);
+    }
     return ending != 0 || at > from;
   }
 
@@ -156,20 +154,42 @@ final class Lines {
     return kept;
   }
 
-  /// Puts the text of a line of Docker's in its place. It is never longer.
-  private void unwrap() {
-    try (JsonParser parser =
-        JSON.createParser(
-            ObjectReadContext.empty(),
-            bytes,
-            from + DOCKER.length - 1,
-            to - from - DOCKER.length + 1)) {
-      byte[] text = parser.nextStringValue().stripTrailing().getBytes(UTF_8);
-      int length = Math.min(text.length, to - from);
-      System.arraycopy(text, 0, bytes, from, length);
-      to = plain(from + length);
+  /// Puts the message of a line of JSON in its place. It is never longer. If it has several lines,
+  /// the others are left before `end`, to be cut next.
+  private void unwrap(int end) {
+    String message = message();
+    if (message == null) {
+      return;
+    }
+    byte[] text = message.stripTrailing().replace('\n', '\r').getBytes(UTF_8);
+    int length = Math.min(text.length, end - from);
+    from = end - length;
+    System.arraycopy(text, 0, bytes, from, length);
+    int first = from;
+    while (first < end && bytes[first] != '\r') {
+      first++;
+    }
+    if (first < end) {
+      next = first + 1;
+      ending = '\r';
+    }
+    to = plain(first);
+  }
+
+  private @Nullable String message() {
+    try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), bytes, from, to - from)) {
+      parser.nextToken();
+      for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+        if (parser.nextToken() == JsonToken.VALUE_STRING
+            && Exports.MESSAGE.contains(name.toLowerCase(Locale.ROOT))) {
+          return parser.getString();
+        }
+        parser.skipChildren();
+      }
+      return null;
     } catch (JacksonException _) {
-      // A line that is cut off is read as it stands.
+      // A line that is damaged is read as it stands.
+      return null;
     }
   }
 }

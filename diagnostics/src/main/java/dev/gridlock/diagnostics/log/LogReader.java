@@ -4,11 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
+import dev.gridlock.diagnostics.input.Cues;
 import dev.gridlock.simulator.Credentials;
+import dev.gridlock.simulator.trace.Location;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -32,6 +36,7 @@ public final class LogReader {
           "(?:\\[\\d+,\\d+]<std\\w+>:|\\[[a-z]+\\d+]:|\\[pod/\\S+] (?:\\S+Z )?|\\(\\w+ pid=[^)]*\\) )$");
   private static final Cues CUES = new LogReader("", new Evidence()).cues();
 
+  private int owners;
   private final FactSink facts;
   private final Prefixes prefixes;
   private final JobOutput output;
@@ -39,6 +44,11 @@ public final class LogReader {
   private final CallLines calls;
   private final NcclLines nccl;
   private final List<LineReader> readers;
+  private final Aftermath aftermath;
+
+  /// The bit of [SignatureLines], whose cues are also common words.
+  private final int signatures;
+
   private boolean inBlock;
   private long chatterLines;
 
@@ -52,17 +62,25 @@ public final class LogReader {
     processes = new Processes(evidence);
     calls = new CallLines(processes);
     nccl = new NcclLines(processes, prefixes, facts);
+    aftermath = new Aftermath(facts);
+    // A line that another reader has explained is no unknown error.
     readers =
         List.of(
-            new Messages(facts),
             new PlatformLines(facts),
             new WatchdogLines(evidence, facts),
-            new Tracebacks(facts, output::keepRecent),
+            new Tracebacks(facts, aftermath, output::keepRecent),
             new ExitLines(facts),
+            new TorchrunSummary(facts),
+            new MpiEndings(facts),
+            new CrashStacks(facts),
+            new HorovodStalls(facts),
             new StackLines(facts),
             new PythonStacks(facts),
             new RasText(evidence, facts),
-            new RasJson(evidence, facts));
+            new RasJson(evidence, facts),
+            new SignatureLines(facts, aftermath),
+            aftermath);
+    signatures = FIRST_READER << (readers.size() - 2);
   }
 
   private Cues cues() {
@@ -75,15 +93,37 @@ public final class LogReader {
   /// Adds what the text holds to `evidence`, even if it then turns out to be cut short.
   public static void read(String file, InputStream content, Evidence evidence) throws IOException {
     LogReader reader = new LogReader(file, evidence);
+    Exports export = new Exports(content);
+    if (export.isNewestFirst()) {
+      evidence.skip(
+          file
+              + " has its newest line first. It was read from the end, and its line numbers count from there.");
+    }
+    if (export.isWrapped()) {
+      evidence.skip(
+          "The lines of "
+              + file
+              + " are wrapped, so part of each is lost. Give the log as the job wrote it.");
+      reader.facts.add(Fact.of(FactType.CALLS_LOST, "", Emitter.NOBODY, Location.of(file, 1)));
+    }
     try {
-      for (Lines lines = new Lines(content); lines.advance(); ) {
+      for (Lines lines = new Lines(export.lines()); lines.advance(); ) {
         reader.line(lines.bytes(), lines.from(), lines.to(), lines.number());
       }
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
     } finally {
       reader.giveUpTorn();
       reader.readers.forEach(LineReader::finish);
       reader.output.finish();
     }
+  }
+
+  /// A bit for each reader with a cue in these bytes.
+  private int owners(byte[] bytes, int from, int to) {
+    owners = 0;
+    CUES.find(bytes, from, to, owner -> owners |= 1 << owner);
+    return owners;
   }
 
   private void line(byte[] bytes, int from, int to, int number) {
@@ -92,7 +132,7 @@ public final class LogReader {
     }
     // A terminal echoes the user's Ctrl-C.
     boolean interrupted = to - from >= 2 && bytes[from] == '^' && bytes[from + 1] == 'C';
-    int cued = CUES.owners(bytes, from, to);
+    int cued = owners(bytes, from, to);
     if (cued == 0) {
       output.add(bytes, from, to, number);
     }
@@ -114,6 +154,9 @@ public final class LogReader {
     } else {
       giveUpTorn();
       split(line, cued);
+    }
+    if (cued == signatures && !facts.hasAny(line) && !aftermath.has(line)) {
+      output.add(bytes, from, to, number);
     }
   }
 
@@ -165,13 +208,13 @@ public final class LogReader {
       byte[] bytes = start.whole().getBytes(UTF_8);
       dispatch(
           prefixes.strip(start.number(), start.whole() + " [torn]"),
-          CUES.owners(bytes, 0, bytes.length));
+          owners(bytes, 0, bytes.length));
     }
   }
 
   private void reread(Line line) {
     byte[] bytes = line.whole().getBytes(UTF_8);
-    dispatch(line, CUES.owners(bytes, 0, bytes.length));
+    dispatch(line, owners(bytes, 0, bytes.length));
   }
 
   private void dispatch(Line raw, int cued) {

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /// Reads NCCL's and RCCL's lines other than calls: who writes, its settings and its communicators.
 @SuppressWarnings("BadInstanceof") // It tries a pattern and names the match in one step.
 final class NcclLines {
-  static final List<String> CUES = List.of(" NCCL INFO ", " NCCL WARN ", "CCL version ");
+  static final List<String> CUES =
+      List.of(" NCCL INFO ", " NCCL WARN ", " NCCL ATTN ", "CCL version ");
 
   /// A line without any of these says nothing of interest.
   static final List<String> TELLING =
@@ -35,7 +36,7 @@ final class NcclLines {
   /// Starts at a colon, so that looking for it takes linear time.
   private static final Pattern HEADER =
       Pattern.compile(
-          ":(\\d{1,9}):\\d{1,10} \\[(-?\\d{1,4})] (?:(?:[\\d.]+ )?[\\w./:~<>-]{1,160}:\\d+ (?:\\(\\w+\\) )?)??NCCL (INFO|WARN|TRACE) ");
+          ":(\\d{1,9}):\\d{1,10} \\[(-?\\d{1,4})] (?:(?:[\\d.]+ )?[\\w./:~<>(),*& -]{1,240}:\\d+ (?:\\(\\w+\\) )?)??NCCL (INFO|WARN|ATTN|TRACE) ");
 
   private static final Pattern TIME_STAMP = Pattern.compile("[\\[\\]\\d:.,/ TZ+-]*");
   private static final Pattern LIFE =
@@ -228,7 +229,8 @@ final class NcclLines {
     if (line.find(BUS) instanceof Matcher bus) {
       handle.bus = bus.group(1);
     }
-    if (line.find(SPLIT) instanceof Matcher split) {
+    // Only the old members of a grown communicator name a parent, so its id joins them all.
+    if (!line.text().contains("ncclCommGrow") && line.find(SPLIT) instanceof Matcher split) {
       LoggedCommunicator parent = process.handle(Long.parseUnsignedLong(split.group(1), 16));
       handle.parent = parent != null && parent.number < handle.number ? parent : null;
       handle.split = Line.text(split, 2) + "/" + split.group(3);

@@ -50,11 +50,29 @@ final class Prefixes {
           new Form(Role.RANK, "\\[", "\\[rank(\\d{1,7})]: ?"),
           new Form(Role.TASK, "[ \\d]", " {0,6}(\\d{1,7}):(?: |$)"),
           new Form(Role.POD, "\\[", "\\[pod/([^/\\]]+)/[^]]*] ?"),
-          new Form(Role.TASK, "\\[", "\\[[\\w@.-]++,(\\d{1,7})](?:\\[[^]]*])?<std(?:out|err)>: ?"),
-          new Form(Role.TASK, "\\[", "\\[(\\d{1,7})] (?!is setting)"),
+          new Form(
+              Role.TASK,
+              "\\[",
+              "(?:\\[\\w{3} \\w{3} [\\d :]++])?\\[(?:[\\w@.-]++,)?(\\d{1,7})](?:\\[[^]]*])?<std(?:out|err|diag)>: ?"),
+          // vLLM's workers, where the name leaves no doubt about the number.
+          new Form(
+              Role.TASK,
+              "\\(",
+              "\\((?:Worker_TP|VllmWorker TP|VllmWorker rank=)(\\d{1,5})(?:_EP\\d+)? pid=\\d+\\) ?"),
+          // vLLM's logger repeats this on every line of a traceback.
+          new Form(
+              Role.TIME,
+              "E",
+              "ERROR \\d\\d-\\d\\d [\\d:.]++ \\[?[\\w./-]++:\\d++](?: |$)(?=\\s|$|Traceback|[\\w.]+(?:Error|Exception)\\b)"),
+          // Markdown's code marks and tables.
+          new Form(Role.TIME, "[ |`]", " {0,4}\\|(?: |$)|`{1,3}+(?=.)"),
+          new Form(
+              Role.TASK,
+              "\\[",
+              "\\[(\\d{1,7})] (?!is setting|(?:\\S+:\\d+ (?:\\(\\w+\\) )?)?NCCL (?:INFO|WARN))"),
           new Form(Role.LABEL, "\\[", "\\[[a-z_]++\\d{1,4}]: ?"),
           new Form(
-              Role.PROCESS, "\\(", "\\([\\w.:<> -]{1,80}pid=(\\d{1,9})(?:, ip=([\\d.]+))?\\) ?"),
+              Role.PROCESS, "\\(", "\\([\\w.:<>= -]{0,80}pid=(\\d{1,9})(?:, ip=([\\d.]+))?\\) ?"),
           new Form(
               Role.LABEL, "[a-z]", "(?=[\\w.-]++ )[a-z][\\w.-]{0,80}[-_]\\d{1,5} {1,40}\\|(?: |$)"),
           new Form(

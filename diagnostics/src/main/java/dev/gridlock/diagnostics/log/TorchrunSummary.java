@@ -4,6 +4,7 @@ import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.FactType;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -11,7 +12,11 @@ import java.util.regex.Pattern;
 /// Reads the table with which torchrun ends. It gives each failed process's host, rank and exit
 /// status on lines of their own.
 @SuppressWarnings("BadInstanceof") // It tries a pattern and names the match in one step.
-final class TorchrunSummary {
+final class TorchrunSummary implements LineReader {
+  private static final int MAX_TRACEBACK = 500;
+  private static final Pattern EXCEPTION =
+      Pattern.compile("^ {0,2}([\\w.]{1,200}(?:Error|Exception)(?::.*)?)$");
+
   private static final Pattern HOST = Pattern.compile("^\\s*host +: (\\S+)");
   private static final Pattern RANK =
       Pattern.compile("^\\s*rank +: (\\d{1,7}) \\(local_rank: (\\d{1,3})");
@@ -28,18 +33,47 @@ final class TorchrunSummary {
   }
 
   private final FactSink facts;
+
+  /// The process whose traceback the table quotes, as it does for a program under `@record`.
+  private Emitter quoted = Emitter.NOBODY;
+
+  private int linesLeft;
+
   private final Map<String, Table> tables = new HashMap<>();
 
   TorchrunSummary(FactSink facts) {
     this.facts = facts;
   }
 
-  void read(Line line) {
+  @Override
+  public List<String> cues() {
+    return List.of(
+        "Root Cause (first",
+        "Failures:",
+        "host      : ",
+        " (local_rank: ",
+        "exitcode  : ",
+        "traceback : T");
+  }
+
+  @Override
+  public boolean isInBlock() {
+    return linesLeft > 0;
+  }
+
+  @Override
+  public void read(Line line) {
+    linesLeft--;
     Table table = tables.computeIfAbsent(line.emitter().channel(), _ -> new Table());
     if (line.text().startsWith("Failures:")) {
       table.starts++;
     } else if (line.text().startsWith("Root Cause")) {
       table.atLastEntry = true;
+    } else if (line.text().contains("traceback : T")) {
+      linesLeft = MAX_TRACEBACK;
+    } else if (linesLeft > 0 && line.find(EXCEPTION) instanceof Matcher exception) {
+      facts.add(FactType.EXCEPTION, exception.group(1).strip(), quoted, line);
+      linesLeft = 0;
     } else if (line.find(HOST) instanceof Matcher host) {
       table.process = Emitter.NOBODY.withHost(host.group(1));
     } else if (line.find(RANK) instanceof Matcher rank) {
@@ -47,7 +81,9 @@ final class TorchrunSummary {
       table.localRanks.set(Line.number(rank, 2));
       table.firstRank = Line.number(rank, 1) - Line.number(rank, 2);
     } else if (line.find(EXIT) instanceof Matcher exit && !table.process.equals(Emitter.NOBODY)) {
-      facts.add(FactType.EXIT, exit.group(1), table.process.withPid(Line.number(exit, 2)), line);
+      quoted = table.process.withPid(Line.number(exit, 2));
+      linesLeft = 0;
+      facts.add(FactType.EXIT, exit.group(1), quoted, line);
       if (table.atLastEntry) {
         addUnlisted(table, line);
         tables.remove(line.emitter().channel());

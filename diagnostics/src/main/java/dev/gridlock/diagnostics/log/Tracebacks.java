@@ -6,7 +6,6 @@ import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.evidence.Frames;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Location;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,35 +30,17 @@ final class Tracebacks implements LineReader {
   /// A traceback without a last line is given up after this many lines of the file.
   private static final int PATIENCE = 20_000;
 
-  /// For this many lines after an exception, output is looked at for signs of progress.
-  private static final int WATCHED_LINES = 200;
-
-  /// An exception that nothing caught is followed by a few lines of other ranks at most.
-  private static final int LINES_OF_OTHERS = 12;
-
-  /// An exception whose process may still be seen to go on.
-  private static final class Raised {
-    final Fact fact;
-    int progress;
-
-    Raised(Fact fact) {
-      this.fact = fact;
-    }
-
-    boolean isOutlived() {
-      boolean unwound = fact.stack() != null && Frames.hasUnwound(fact.stack());
-      return progress > (unwound ? LINES_OF_OTHERS : 0);
-    }
-  }
-
   private final FactSink facts;
+  private final Aftermath aftermath;
   private final Runnable onUncaught;
   private final Map<Emitter, List<CallSite>> open = new HashMap<>();
   private final Set<Emitter> caught = new HashSet<>();
-  private final ArrayDeque<Raised> watched = new ArrayDeque<>();
-  private int lastFrame;
 
-  Tracebacks(FactSink facts, Runnable onUncaught) {
+  private int lastFrame;
+  private boolean begun;
+
+  Tracebacks(FactSink facts, Aftermath aftermath, Runnable onUncaught) {
+    this.aftermath = aftermath;
     this.facts = facts;
     this.onUncaught = onUncaught;
   }
@@ -68,6 +49,7 @@ final class Tracebacks implements LineReader {
   public List<String> cues() {
     return List.of(
         "Traceback (most",
+        "\", line ",
         "OutOfMemoryError: ",
         "Exception ignored ",
         "--- Logging error",
@@ -76,7 +58,7 @@ final class Tracebacks implements LineReader {
 
   @Override
   public boolean isInBlock() {
-    return !open.isEmpty() || !watched.isEmpty();
+    return !open.isEmpty();
   }
 
   @Override
@@ -86,15 +68,19 @@ final class Tracebacks implements LineReader {
     if (CAUGHT.stream().anyMatch(line.text()::contains)) {
       caught.add(emitter);
     } else if (line.text().contains("Traceback (most recent call last)")) {
-      // A logger's own prefix means that the program caught the exception and printed it.
-      if (line.text().strip().startsWith("Traceback")) {
+      // After a logger's own words, the program has caught the exception and printed it.
+      if (line.text().strip().startsWith("Traceback")
+          || line.text().contains("hit an exception: ")) {
         if (emitter.rank() >= 0) {
           onUncaught.run();
         }
         open.put(emitter, new ArrayList<>());
         lastFrame = line.number();
       }
-    } else if (frames != null && line.find(FRAME) instanceof Matcher frame) {
+      begun = true;
+    } else if ((frames != null || !begun) && line.find(FRAME) instanceof Matcher frame) {
+      // An excerpt may begin in the middle of a traceback.
+      frames = open.computeIfAbsent(emitter, _ -> new ArrayList<>());
       if (frames.size() == Frames.MAX_DEPTH) {
         frames.remove(frames.size() / 2);
       }
@@ -106,14 +92,14 @@ final class Tracebacks implements LineReader {
           && (frames != null || exception.group(1).endsWith("OutOfMemoryError"))) {
         raise(
             Fact.of(FactType.EXCEPTION, line.text().strip(), emitter, line.at())
-                .with(frames == null ? null : Frames.link(frames)));
+                .with(frames == null ? null : Frames.link(frames)),
+            !begun || line.whole().contains("ERROR"));
       }
     } else if (frames != null && line.text().startsWith("    ")) {
       addSource(frames, line.text().strip());
     } else if (line.number() > lastFrame + PATIENCE) {
       open.clear();
     }
-    watch(line);
   }
 
   /// The first indented line after a frame is its source.
@@ -128,36 +114,15 @@ final class Tracebacks implements LineReader {
     }
   }
 
-  private void raise(Fact exception) {
+  /// A traceback starts at the frame that caught the exception, unless it is `cutOrLogged`.
+  private void raise(Fact exception, boolean cutOrLogged) {
     // PyTorch puts the rank only before an exception that nothing caught.
     if (exception.emitter().rank() >= 0) {
       facts.add(exception);
-    } else {
-      watched.add(new Raised(exception));
+      return;
     }
-  }
-
-  private void watch(Line line) {
-    if (!watched.isEmpty()
-        && line.number() > watched.getLast().fact.at().line()
-        && JobOutput.showsProgress(line.text())) {
-      for (Raised raised : watched) {
-        raised.progress += raised.fact.emitter().channel().equals(line.emitter().channel()) ? 1 : 0;
-      }
-    }
-    while (!watched.isEmpty()
-        && line.number() > watched.getFirst().fact.at().line() + WATCHED_LINES) {
-      settle(watched.removeFirst());
-    }
-  }
-
-  private void settle(Raised raised) {
-    facts.add(
-        raised.isOutlived() ? raised.fact.as(FactType.OUTLIVED, raised.fact.value()) : raised.fact);
-  }
-
-  @Override
-  public void finish() {
-    watched.forEach(this::settle);
+    boolean unwound =
+        exception.stack() != null && (cutOrLogged || Frames.hasUnwound(exception.stack()));
+    aftermath.watch(exception, unwound ? Aftermath.Severity.FATAL : Aftermath.Severity.ERROR);
   }
 }

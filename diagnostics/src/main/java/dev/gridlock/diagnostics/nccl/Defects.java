@@ -3,12 +3,11 @@ package dev.gridlock.diagnostics.nccl;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gridlock.diagnostics.input.JsonRecord;
-import dev.gridlock.simulator.InputException;
-import dev.gridlock.simulator.Words;
+import dev.gridlock.diagnostics.input.Tables;
+import dev.gridlock.diagnostics.input.UserFiles;
 import dev.gridlock.simulator.cluster.SmallFile;
 import dev.gridlock.simulator.report.Confidence;
 import dev.gridlock.simulator.report.Doubt;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -43,7 +42,8 @@ public final class Defects {
           "source",
           "cues",
           "all_clear");
-  private static final List<Defect> BUILT_IN = parse("defects.json", Tables.read("defects.json"));
+  private static final List<Defect> BUILT_IN =
+      parse("defects.json", Tables.read(Defects.class, "defects.json"));
 
   private Defects() {}
 
@@ -59,17 +59,9 @@ public final class Defects {
   /// The user's are in the file `GRIDLOCK_DEFECTS`, or else in `gridlock/defects.json` among their
   /// configuration.
   public static List<Defect> installed(Map<String, String> environment) {
-    String named = environment.getOrDefault("GRIDLOCK_DEFECTS", "");
-    if (!named.isEmpty()) {
-      return with(Path.of(named));
-    }
-    String config = environment.getOrDefault("XDG_CONFIG_HOME", "");
-    Path folder =
-        config.isEmpty()
-            ? Path.of(environment.getOrDefault("HOME", "/"), ".config")
-            : Path.of(config);
-    Path usual = folder.resolve("gridlock", "defects.json");
-    return Files.exists(usual) ? with(usual) : BUILT_IN;
+    return UserFiles.find(environment, "GRIDLOCK_DEFECTS", "defects.json")
+        .map(Defects::with)
+        .orElse(BUILT_IN);
   }
 
   /// A row of the file replaces the one of Gridlock's that has its `id`.
@@ -98,11 +90,7 @@ public final class Defects {
   }
 
   private static Defect defect(JsonRecord row) {
-    for (String name : row.names()) {
-      if (!FIELDS.contains(name)) {
-        throw row.mistake(name, "is no field of a defect; " + Words.suggestion(name, FIELDS));
-      }
-    }
+    row.requireOnly(FIELDS, "a defect");
     Release from = row.parsed("from", "a version such as 2.28.9", Release::parse);
     Release fixed = row.parsed("fixed", "a version such as 2.28.9", Release::parse);
     if (from != null && fixed != null && !from.isBefore(fixed)) {
@@ -114,7 +102,7 @@ public final class Defects {
         from,
         fixed,
         row.texts("needs").stream()
-            .map(need -> word(row, "needs", Defect.Need.class, need))
+            .map(need -> row.word("needs", Defect.Need.class, need))
             .collect(toSet()),
         assignments(row, "when"),
         assignments(row, "workarounds"),
@@ -135,20 +123,11 @@ public final class Defects {
     }
     return switch (text.isEmpty()
         ? Confidence.LIKELY
-        : word(row, "confidence", Confidence.class, text)) {
+        : row.word("confidence", Confidence.class, text)) {
       case PROVEN -> Set.of();
       case LIKELY -> Set.of(Doubt.INFERRED_CAUSE);
       case SUSPECTED -> Set.of(Doubt.CIRCUMSTANTIAL);
     };
-  }
-
-  private static <E extends Enum<E>> E word(
-      JsonRecord row, String name, Class<E> type, String text) {
-    try {
-      return Words.parse(type, "value", text);
-    } catch (InputException e) {
-      throw row.mistake(name, "has the " + e.getMessage());
-    }
   }
 
   /// They are looked for in every line of a log, where a short one would be found by chance.

@@ -1,5 +1,6 @@
 package dev.gridlock.diagnostics.nccl;
 
+import dev.gridlock.diagnostics.input.Tables;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -69,7 +70,7 @@ public record Parameter(
 
   private static Map<String, Parameter> load() {
     Map<String, Parameter> table = new LinkedHashMap<>();
-    for (String line : Tables.read("parameters.csv").lines().skip(1).toList()) {
+    for (String line : Tables.read(Parameter.class, "parameters.csv").lines().skip(1).toList()) {
       String[] row = line.split(",", 6);
       table.put(
           row[0],

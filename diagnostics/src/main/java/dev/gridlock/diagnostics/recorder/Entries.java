@@ -100,6 +100,10 @@ final class Entries {
         kind.gloo()
             ? Boolean.TRUE.equals(fields.get(Fields.RETIRED))
             : fields.text(Fields.STATE).equals("completed");
+    if (!completed && Boolean.TRUE.equals(fields.get(Fields.RETIRED)) && retiresAtOnce(kind)) {
+      recorded.markIssuedOnly();
+      completed = true;
+    }
     Entry entry =
         new Entry(
             fields,
@@ -110,6 +114,12 @@ final class Entries {
             completed);
     add(entry);
     return entry;
+  }
+
+  /// PyTorch's hook names its calls `c10d:`. Torchcomms describes a group by its backend.
+  private boolean retiresAtOnce(DumpEntries.Kind kind) {
+    String name = fields.text(Fields.NAME);
+    return name.startsWith("c10d:") || name.startsWith(kind.description() + ":");
   }
 
   /// The entry just taken, reading its numbers from a copy of its values from now on.

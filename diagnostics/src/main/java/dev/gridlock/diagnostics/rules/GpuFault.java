@@ -1,5 +1,8 @@
 package dev.gridlock.diagnostics.rules;
 
+import dev.gridlock.diagnostics.catalogue.Catalogue;
+import dev.gridlock.diagnostics.catalogue.LogSignature;
+import dev.gridlock.diagnostics.catalogue.Match;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Basis;
 import dev.gridlock.simulator.report.Candidate;
@@ -10,31 +13,26 @@ import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.RankList;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
 /// The driver or CUDA reports a hardware error on one of the job's GPUs. A kernel log goes back
 /// weeks, so an error explains other faults only if it is tied to a process, or to the rank that
 /// the waiting leads to.
 final class GpuFault implements Rule {
-  /// Other codes, such as 13, 31, 43 and 45, come from the program or from cleaning up after it.
-  private static final Map<String, String> HARDWARE =
-      Map.ofEntries(
-          Map.entry("48", "an uncorrectable memory error"),
-          Map.entry("61", "a microcontroller error"),
-          Map.entry("62", "a microcontroller halt"),
-          Map.entry("64", "a failed memory repair"),
-          Map.entry("74", "an NVLink error"),
-          Map.entry("79", "a fall off the bus"),
-          Map.entry("94", "a contained memory error"),
-          Map.entry("95", "an uncontained memory error"),
-          Map.entry("109", "a context switch timeout"),
-          Map.entry("119", "a GSP timeout"),
-          Map.entry("120", "a GSP error"),
-          Map.entry("140", "an unrecovered memory error"),
-          Map.entry("149", "an NVLink error"));
+  /// The catalogue's row for an Xid's line, or for its code if the line is cut short.
+  private static Optional<Match> row(Observation xid) {
+    Catalogue catalogue = Catalogue.installed();
+    return catalogue
+        .of(xid)
+        .filter(match -> match.row().fact() == FactType.XID)
+        .or(() -> catalogue.match("NVRM: Xid (): " + code(xid) + ","));
+  }
+
+  /// Other codes come from the program, or from cleaning up after it.
+  private static boolean isHardware(Observation xid) {
+    return row(xid).filter(match -> match.row().role() == LogSignature.Role.CAUSE).isPresent();
+  }
 
   private static String code(Observation xid) {
     return xid.value().substring(xid.value().indexOf(' ') + 1);
@@ -48,8 +46,7 @@ final class GpuFault implements Rule {
     RankList suspects = job.analysis().report().culprits();
     List<Observation> tied = new ArrayList<>(job.all(FactType.GPU_ERROR));
     List<Observation> possible = new ArrayList<>();
-    for (Observation xid :
-        job.all(FactType.XID).stream().filter(each -> HARDWARE.containsKey(code(each))).toList()) {
+    for (Observation xid : job.all(FactType.XID).stream().filter(GpuFault::isHardware).toList()) {
       List<Observation> users = users(job, xid);
       List<Observation> suspected =
           users.stream().filter(user -> suspects.contains(user.rank())).toList();
@@ -61,7 +58,7 @@ final class GpuFault implements Rule {
           && job.trace().roster().hostsOf(suspects).contains(xid.host())
           && job.analysis().candidates().stream().allMatch(GpuFault::isHalt)) {
         tied.addFirst(xid);
-      } else if (onHost || !users.isEmpty() || isAllThereIs(job)) {
+      } else if (onHost || !users.isEmpty() || job.hasOnlyKernelLog()) {
         possible.add(of(xid, users));
       }
     }
@@ -69,11 +66,9 @@ final class GpuFault implements Rule {
     if (faults.isEmpty()) {
       return List.of();
     }
-    Function<Observation, String> what =
-        fault ->
-            fault.name().equals(FactType.XID.code())
-                ? HARDWARE.getOrDefault(code(fault), "")
-                : "an uncorrectable error";
+    Observation first = faults.getFirst();
+    boolean xid = first.name().equals(FactType.XID.code());
+    Optional<Match> known = xid ? row(first) : Catalogue.installed().of(first);
     RankList culprits =
         RuleContext.ranks(faults).isEmpty() && !tied.isEmpty()
             ? suspects
@@ -88,18 +83,15 @@ final class GpuFault implements Rule {
                 (culprits.isEmpty() ? "A GPU" : "The GPU of " + culprits.named())
                     + ValueGroups.on(RuleContext.hosts(faults))
                     + " failed with "
-                    + what.apply(faults.getFirst())
+                    + (xid ? "Xid " + code(first) : "an uncorrectable error")
                     + ".",
                 culprits,
                 RuleContext.hosts(faults),
-                RuleContext.cite(
-                    faults,
-                    fault ->
-                        (fault.name().equals(FactType.XID.code())
-                                ? "Xid " + code(fault) + " is "
-                                : "CUDA reports ")
-                            + what.apply(fault)),
-                "Drain the host and restart the job elsewhere. Reset the GPU, and run `dcgmi diag -r 3` before it is used again.")
+                RuleContext.cite(faults, _ -> "the GPU's error"),
+                known
+                    .map(KnownFaults::remedy)
+                    .orElse("Drain the host and restart the job elsewhere."))
+            .explained(known.map(Match::meaning).stream().toList())
             .since(job.onset(faults)));
   }
 
@@ -108,21 +100,6 @@ final class GpuFault implements Rule {
     return xid.rank() >= 0 || users.size() != 1
         ? xid
         : xid.with(users.getFirst().rank(), users.getFirst().host(), xid.value());
-  }
-
-  /// Whether the user gave only a kernel log.
-  private static boolean isAllThereIs(RuleContext job) {
-    return job.trace().observations().stream()
-        .allMatch(
-            each ->
-                each.at() == null
-                    || Stream.of(
-                            FactType.XID,
-                            FactType.OOM_KILL,
-                            FactType.GPU_MODEL,
-                            FactType.OUTPUT,
-                            FactType.PROGRESS)
-                        .anyMatch(type -> type.code().equals(each.name())));
   }
 
   private static boolean isHalt(Candidate candidate) {
@@ -149,9 +126,10 @@ final class GpuFault implements Rule {
                     "The kernel logged Xid "
                         + code(xid)
                         + ValueGroups.on(RuleContext.hosts(List.of(xid)))
-                        + (HARDWARE.containsKey(code(xid))
+                        + (isHardware(xid)
                             ? ", a hardware error that nothing ties to this job."
-                            : ", which does not point to broken hardware."),
+                            : ", which does not point to broken hardware.")
+                        + row(xid).map(match -> " " + match.meaning()).orElse(""),
                     xid.at()))
         .toList();
   }

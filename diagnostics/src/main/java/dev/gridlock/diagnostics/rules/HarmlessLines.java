@@ -27,7 +27,8 @@ public final class HarmlessLines implements Rule {
         String quote = text.substring(0, Math.min(MAX_QUOTE, text.length())).strip();
         notes.putIfAbsent(
             line.name().equals(FactType.OUTLIVED.code()) ? quote : why,
-            new Note("`" + quote + "` is harmless: " + why + ".", line.at()));
+            new Note(
+                "`" + quote + "` is harmless: " + why + (why.endsWith(".") ? "" : "."), line.at()));
       }
     }
     return List.copyOf(notes.values());

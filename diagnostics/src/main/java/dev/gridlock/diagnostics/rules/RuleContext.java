@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /// A trace with its observations sorted by name, and the words that rules share.
 final class RuleContext {
+  /// What [#who] says when nothing is known.
+  static final String SOMEBODY = "a process";
+
   private static final int MAX_CITATIONS = 3;
 
   private final Trace trace;
@@ -97,6 +100,32 @@ final class RuleContext {
     return trace.ending() == Ending.STOPPED || (has(FactType.CANCELLED) && !progressed());
   }
 
+  /// Whether the user gave only a kernel log.
+  boolean hasOnlyKernelLog() {
+    return trace.observations().stream()
+        .allMatch(
+            each ->
+                each.at() == null
+                    || Stream.of(
+                            FactType.XID,
+                            FactType.OOM_KILL,
+                            FactType.KERNEL_MESSAGE,
+                            FactType.GPU_MODEL,
+                            FactType.OUTPUT,
+                            FactType.PROGRESS,
+                            FactType.OTHER_ERROR,
+                            FactType.OUTLIVED,
+                            FactType.HARMLESS)
+                        .anyMatch(type -> type.code().equals(each.name())));
+  }
+
+  /// The earliest of these, of which there is at least one.
+  static Observation first(Collection<Observation> observations) {
+    return observations.stream()
+        .reduce((first, next) -> Observation.precedes(next, first) ? next : first)
+        .orElseThrow();
+  }
+
   static RankList ranks(Collection<Observation> observations) {
     IntArrayList ranks = new IntArrayList();
     observations.stream().mapToInt(Observation::rank).filter(rank -> rank >= 0).forEach(ranks::add);
@@ -128,7 +157,7 @@ final class RuleContext {
             .toList();
     return known.size() == 1
         ? "the process " + known.getFirst()
-        : known.isEmpty() ? "a process" : "several processes";
+        : known.isEmpty() ? SOMEBODY : "several processes";
   }
 
   /// The first line from each of the first few hosts.

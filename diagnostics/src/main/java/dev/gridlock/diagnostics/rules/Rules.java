@@ -26,36 +26,35 @@ import java.util.stream.Stream;
 public final class Rules {
   /// The order only breaks ties between candidates with the same basis.
   private static final List<Rule> RULES =
-      Stream.of(
-              List.of(new GpuFault(), new DuplicateGpu(), new NvshmemFaults()),
-              ReportedFault.ALL,
-              List.of(
-                  new TransportMismatch(),
-                  new UnreachableInterface(),
-                  new RdmaUnreachable(),
-                  new IsolatedRanks(),
-                  new HaltedProcess(),
-                  new UnexpectedDeath(),
-                  new SurvivedMismatch(),
-                  new ReportedMismatch(),
-                  new VersionMismatch(),
-                  new EnvMismatch(),
-                  new ReportedAbsence(),
-                  new OnlyRankNotWaiting(),
-                  new DifferentCallSites(),
-                  new WaitsElsewhere(),
-                  new MissingUniqueId(),
-                  new TruncatedMessage(),
-                  new P2pBlocked(),
-                  new PlatformDefect(),
-                  new UnexplainedError(),
-                  new SeenStuck(),
-                  new HarmlessLines(),
-                  new StackPlaces(),
-                  new BufferedCalls(),
-                  new Straggler()))
-          .<Rule>flatMap(List::stream)
-          .toList();
+      List.of(
+          new GpuFault(),
+          new DuplicateGpu(),
+          new NvshmemFaults(),
+          new KnownFaults(),
+          new TransportMismatch(),
+          new UnreachableInterface(),
+          new RdmaUnreachable(),
+          new IsolatedRanks(),
+          new HaltedProcess(),
+          new UnexpectedDeath(),
+          new SurvivedMismatch(),
+          new ReportedMismatch(),
+          new VersionMismatch(),
+          new EnvMismatch(),
+          new ReportedAbsence(),
+          new OnlyRankNotWaiting(),
+          new DifferentCallSites(),
+          new WaitsElsewhere(),
+          new MissingUniqueId(),
+          new TruncatedMessage(),
+          new P2pBlocked(),
+          new PlatformDefect(),
+          new UnexplainedError(),
+          new SeenStuck(),
+          new HarmlessLines(),
+          new StackPlaces(),
+          new BufferedCalls(),
+          new Straggler());
 
   private final RuleContext job;
   private final RecordDoubts doubts;
@@ -75,10 +74,11 @@ public final class Rules {
 
   private Report report() {
     // The analysis can say more about an unexplained hang than a timeout's line does.
+    boolean hasErrors = !UnexplainedError.earlyErrors(job).isEmpty();
     Predicate<Candidate> goesFirst =
         candidate ->
             candidate.basis() != Basis.SILENCE
-                && (candidate.basis() != Basis.SYMPTOM || !job.has(FactType.ERROR));
+                && (candidate.basis() != Basis.SYMPTOM || !hasErrors);
     List<Candidate> roots =
         Ranker.roots(
             Stream.of(
@@ -91,6 +91,7 @@ public final class Rules {
     List<Candidate> worded =
         roots.stream()
             .map(root -> root.cause() == Cause.UNEXPLAINED ? root.withFix(advice(root)) : root)
+            .map(root -> KnownDeaths.explain(job, root))
             .map(
                 root ->
                     terms.explain(
@@ -102,7 +103,12 @@ public final class Rules {
 
   private JobEnd end() {
     boolean errorExit =
-        Stream.of(FactType.EXIT, FactType.EXCEPTION, FactType.VERSIONS_DIFFER, FactType.DEATH)
+        Stream.of(
+                FactType.EXIT,
+                FactType.EXCEPTION,
+                FactType.VERSIONS_DIFFER,
+                FactType.DEATH,
+                FactType.FAULT)
             .anyMatch(job::has);
     // A rank that loses its peer gets an error at once, and is not left waiting.
     boolean thrownOut = job.has(FactType.PEER_LOST) && job.has(FactType.EXIT);
@@ -159,13 +165,20 @@ public final class Rules {
     RankList silent =
         job.ranksThatAre(RankState.UNKNOWN)
             .without(RuleContext.ranks(job.all(FactType.STOPPED_BY_LAUNCHER)));
+    if (job.has(FactType.LINES_FOLDED)) {
+      return "Ray folded the lines of several processes into one. Run again with RAY_DEDUP_LOGS=0, so that each keeps its own. "
+          + unexplainedFix(unexplained);
+    }
     String first =
         silent.isEmpty() || 2 * silent.size() > job.trace().roster().size()
             ? ""
             : "First add the files of " + silent.named() + ", if there are any. ";
-    return first
-        + (!ofWaiting.contains(unexplained)
-            ? unexplained.fix()
-            : job.has(FactType.RECORDED) ? Advice.COMPARE : Advice.collect(job));
+    return first + unexplainedFix(unexplained);
+  }
+
+  private String unexplainedFix(Candidate unexplained) {
+    return !ofWaiting.contains(unexplained)
+        ? unexplained.fix()
+        : job.has(FactType.RECORDED) ? Advice.COMPARE : Advice.collect(job);
   }
 }

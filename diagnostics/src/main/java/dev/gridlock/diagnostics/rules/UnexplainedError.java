@@ -1,19 +1,50 @@
 package dev.gridlock.diagnostics.rules;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.gridlock.diagnostics.catalogue.Catalogue;
+import dev.gridlock.diagnostics.catalogue.LogSignature;
+import dev.gridlock.diagnostics.catalogue.Match;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Basis;
 import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
+import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Observation;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/// The job ended on an error that no other rule knows.
+/// The job ended on an error that no other rule knows. The first in time is quoted. A timeout or a
+/// lost connection only marks a victim, so it is quoted if nothing else came before it.
 final class UnexplainedError implements Rule {
+  private static final int MAX_QUOTE = 200;
+  private static final int MAX_LATER = 2;
+  private static final int MAX_KINDS = 100;
+
+  private static final List<FactType> TIMEOUTS = List.of(FactType.TIMEOUT, FactType.WATCHDOG_STUCK);
+
+  /// A fault is among them, since its row may be a user's whose file is not here.
+  private static final List<FactType> ERRORS =
+      List.of(FactType.ERROR, FactType.OTHER_ERROR, FactType.FAULT);
+
+  /// The most telling first.
+  private static final List<FactType> CONSEQUENCES =
+      List.of(
+          FactType.EXCEPTION,
+          FactType.PEER_LOST,
+          FactType.NVSHMEM_FAILED,
+          FactType.CONNECT_FAILED,
+          FactType.WATCHDOG_ABORTED,
+          FactType.CONSEQUENCE,
+          FactType.EXIT);
 
   @Override
   public List<Candidate> candidates(RuleContext job) {
@@ -28,51 +59,168 @@ final class UnexplainedError implements Rule {
               RuleContext.cite(job.all(FactType.WRONG_RESULTS), _ -> "its check failed"),
               "Run it again with NCCL_P2P_DISABLE=1, then with NCCL_IB_DISABLE=1, to find the path that corrupts data."));
     }
-    if (job.trace().ending() != Ending.STOPPED && !job.brokeOff()) {
+    // A capture shows by itself whether its job still runs.
+    if (job.progressed()
+        || (job.has(FactType.RECORDED)
+            && job.trace().ending() != Ending.STOPPED
+            && !job.brokeOff())) {
       return List.of();
     }
-    if (job.has(FactType.TIMEOUT) || job.has(FactType.WATCHDOG_STUCK)) {
-      List<Observation> timeouts =
-          job.has(FactType.TIMEOUT) ? job.all(FactType.TIMEOUT) : job.all(FactType.WATCHDOG_STUCK);
-      return List.of(
-          job.blame(
-              Cause.UNEXPLAINED,
-              Basis.SYMPTOM,
-              Set.of(Doubt.CIRCUMSTANTIAL),
-              Words.capitalised(RuleContext.who(timeouts))
-                  + " timed out, and the evidence does not show whom they waited for.",
-              List.of(),
-              RuleContext.cite(timeouts, _ -> "a rank that reports a timeout is usually a victim"),
-              Advice.collect(job)));
+    List<Observation> timeouts = firstKind(job, TIMEOUTS);
+    List<Observation> errors = earlyErrors(job);
+    if (!errors.isEmpty()) {
+      return List.of(ofError(job, errors, timeouts));
     }
-    return Stream.of(
-            FactType.ERROR,
-            FactType.NVSHMEM_FAILED,
-            FactType.EXCEPTION,
-            FactType.PEER_LOST,
-            FactType.EXIT)
-        .map(job::all)
-        .filter(errors -> !errors.isEmpty())
-        .limit(1)
-        .map(
-            errors ->
-                job.blame(
-                    Cause.UNEXPLAINED,
-                    Basis.SYMPTOM,
-                    Set.of(Doubt.CIRCUMSTANTIAL),
-                    summary(errors.getFirst()),
-                    List.of(),
-                    RuleContext.cite(errors.subList(0, 1), _ -> "the first error"),
-                    "Start from the first error. " + Advice.collect(job)))
+    if (!timeouts.isEmpty()) {
+      return List.of(ofTimeout(job, timeouts));
+    }
+    List<Observation> consequences = firstKind(job, CONSEQUENCES);
+    return consequences.isEmpty() ? List.of() : List.of(ofConsequence(job, consequences));
+  }
+
+  /// The errors that no timeout or lost peer came before.
+  static List<Observation> earlyErrors(RuleContext job) {
+    List<Observation> symptoms =
+        Stream.of(FactType.TIMEOUT, FactType.WATCHDOG_STUCK, FactType.PEER_LOST)
+            .map(job::all)
+            .filter(all -> !all.isEmpty())
+            .map(RuleContext::first)
+            .toList();
+    return ERRORS.stream()
+        .flatMap(type -> job.all(type).stream())
+        .filter(
+            error -> symptoms.stream().noneMatch(symptom -> Observation.precedes(symptom, error)))
         .toList();
   }
 
-  private static String summary(Observation error) {
-    boolean warning = error.name().equals(FactType.ERROR.code()) && !error.value().isEmpty();
-    return warning
-        ? "The job ended after NCCL warned: `"
-            + error.value().substring(0, Math.min(120, error.value().length()))
-            + "`."
-        : "The job ended on an error whose cause the evidence does not show.";
+  private static List<Observation> firstKind(RuleContext job, List<FactType> types) {
+    return types.stream()
+        .map(
+            type ->
+                job.all(type).stream()
+                    .filter(seen -> type != FactType.EXIT || !seen.value().equals("0"))
+                    .toList())
+        .filter(all -> !all.isEmpty())
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  private static Candidate ofError(
+      RuleContext job, List<Observation> errors, List<Observation> timeouts) {
+    Map<String, List<Observation>> alike = new LinkedHashMap<>();
+    errors.forEach(error -> alike.computeIfAbsent(shape(error), _ -> new ArrayList<>()).add(error));
+    // A wrapper's line comes before the error that it passes on.
+    List<Observation> telling =
+        alike.values().stream()
+            .limit(MAX_KINDS)
+            .filter(
+                same ->
+                    row(same.getFirst())
+                        .filter(match -> match.row().emitter() == LogSignature.Printer.WRAPPER)
+                        .isEmpty())
+            .flatMap(List::stream)
+            .toList();
+    Observation first = RuleContext.first(telling.isEmpty() ? errors : telling);
+    List<Observation> repeats = requireNonNull(alike.remove(shape(first)));
+    List<String> explanation = new ArrayList<>();
+    Optional<Match> known = row(first);
+    known.ifPresent(match -> explanation.add(match.meaning()));
+    job.all(FactType.CRASHED_IN).stream()
+        .limit(1)
+        .forEach(frame -> explanation.add("It crashed in " + frame.value() + "."));
+    if (!RuleContext.who(repeats).equals(RuleContext.who(List.of(first)))) {
+      explanation.add(Words.capitalised(RuleContext.who(repeats)) + " printed the same.");
+    }
+    alike.values().stream()
+        .limit(MAX_LATER)
+        .forEach(later -> explanation.add("Another is " + quote(later.getFirst()) + "."));
+    if (!timeouts.isEmpty()) {
+      explanation.add(Words.capitalised(RuleContext.who(timeouts)) + " then timed out.");
+    }
+    return unexplained(
+        job,
+        "The first error" + from(first) + " is " + quote(first) + ".",
+        RuleContext.cite(List.of(first), _ -> "the first error"),
+        explanation,
+        remedy(known).orElse("Start from that error: what comes later probably follows from it."));
+  }
+
+  private static Candidate ofTimeout(RuleContext job, List<Observation> timeouts) {
+    Observation first = RuleContext.first(timeouts);
+    Optional<Match> known = row(first);
+    return unexplained(
+        job,
+        Words.capitalised(RuleContext.who(timeouts))
+            + " timed out, and the evidence does not show whom they waited for.",
+        RuleContext.cite(timeouts, _ -> "a rank that reports a timeout is usually a victim"),
+        List.of(known.map(Match::meaning).orElse("It printed " + quote(first) + ".")),
+        remedy(known).orElseGet(() -> Advice.collect(job)));
+  }
+
+  private static Candidate ofConsequence(RuleContext job, List<Observation> consequences) {
+    Observation first = RuleContext.first(consequences);
+    Optional<Match> known = row(first);
+    return unexplained(
+        job,
+        "The first error"
+            + from(first)
+            + " is "
+            + quote(first)
+            + ", and the evidence does not show what led to it.",
+        RuleContext.cite(List.of(first), _ -> "the first error"),
+        known.map(Match::meaning).stream().toList(),
+        remedy(known)
+            .orElse(
+                "Add the output of the other processes, from its start, and look for an earlier error there. "
+                    + Advice.collect(job)));
+  }
+
+  private static Candidate unexplained(
+      RuleContext job,
+      String summary,
+      List<Citation> evidence,
+      List<String> explanation,
+      String fix) {
+    return job.blame(
+            Cause.UNEXPLAINED,
+            Basis.SYMPTOM,
+            Set.of(Doubt.CIRCUMSTANTIAL),
+            summary,
+            List.of(),
+            evidence,
+            fix)
+        .explained(explanation);
+  }
+
+  private static Optional<Match> row(Observation seen) {
+    Catalogue catalogue = Catalogue.installed();
+    return catalogue.named(seen.value()).or(() -> catalogue.matchException(text(seen)));
+  }
+
+  private static Optional<String> remedy(Optional<Match> known) {
+    return known.map(Match::remedy).filter(remedy -> !remedy.isEmpty());
+  }
+
+  private static String from(Observation error) {
+    String who = RuleContext.who(List.of(error));
+    return who.equals(RuleContext.SOMEBODY) ? "" : ", from " + who + ",";
+  }
+
+  /// Ranks print the same error with their own numbers and addresses.
+  private static String shape(Observation error) {
+    return text(error).replaceAll("\\w*\\d\\w*+", "");
+  }
+
+  private static String text(Observation seen) {
+    boolean inValue =
+        Stream.of(FactType.ERROR, FactType.OTHER_ERROR, FactType.EXCEPTION)
+            .anyMatch(type -> type.code().equals(seen.name()));
+    return (inValue && !seen.value().isEmpty()) || seen.at() == null
+        ? seen.value()
+        : seen.at().excerpt();
+  }
+
+  private static String quote(Observation seen) {
+    return Words.quoted(text(seen).strip(), MAX_QUOTE);
   }
 }

@@ -89,6 +89,10 @@ public record Candidate(
         diff);
   }
 
+  public Candidate explained(List<String> explanation) {
+    return reworded(summary, evidence, explanation, fix);
+  }
+
   public Candidate withFix(String fix) {
     return reworded(summary, evidence, explanation, fix);
   }

@@ -1,4 +1,4 @@
-package dev.gridlock.diagnostics.nccl;
+package dev.gridlock.diagnostics.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -8,11 +8,11 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 
 /// The tables that come with Gridlock.
-final class Tables {
+public final class Tables {
   private Tables() {}
 
-  static String read(String name) {
-    try (InputStream table = requireNonNull(Tables.class.getResourceAsStream(name))) {
+  public static String read(Class<?> beside, String name) {
+    try (InputStream table = requireNonNull(beside.getResourceAsStream(name))) {
       return new String(table.readAllBytes(), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,0 +1,156 @@
+package dev.gridlock.diagnostics.log;
+
+import dev.gridlock.diagnostics.evidence.Fact;
+import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.diagnostics.log.Aftermath.Severity;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/// Recognises by its form an error that the catalogue does not know, from any program.
+@SuppressWarnings("BadInstanceof") // It tries a pattern and names the match in one step.
+final class ErrorLines {
+  static final List<String> CUES =
+      List.of(
+          " NCCL WARN ",
+          " NCCL ATTN ",
+          "rror",
+          "ERROR",
+          "xception",
+          "atal",
+          "FATAL",
+          "CRITICAL",
+          "ailed",
+          "FAILED",
+          "ailure",
+          "ssertion",
+          "what():",
+          "terminate called",
+          "egmentation",
+          "egfault",
+          "core dumped",
+          "Aborted",
+          "Killed",
+          "panicked",
+          "non-zero",
+          "imed out",
+          "imeout",
+          "annot ",
+          "ould not ",
+          "nable to ",
+          "refused",
+          "Traceback (most",
+          ": E ",
+          ": F ",
+          "]:[E",
+          "]:[F",
+          ".cc:",
+          ".cpp:",
+          "SIGSEGV",
+          "SIGABRT",
+          "SIGBUS",
+          "SIGKILL",
+          "deadlock",
+          "ncclInvalid",
+          "INTERNAL: ",
+          "UNAVAILABLE: ",
+          "_EXCEEDED: ",
+          "_EXHAUSTED: ",
+          "stuck");
+
+  private static final int MAX_MESSAGE = 300;
+
+  private static final Pattern OF_A_LIBRARY =
+      Pattern.compile(
+          "(?: NCCL (?:WARN|ATTN) |Last NCCL warning\\(error\\) log entry \\(may be unrelated\\) '(?!'))(.*)|^(?=.*(?:Test (?:NCCL|CUDA|HIP) failure|NCCL error in:|NVSHMEM Error|: non-zero status: ))(.*)");
+
+  private static final Pattern EXCEPTION =
+      Pattern.compile(
+          "(?<![\\w.])(?:\\w{1,80}+\\.){0,9}+[A-Z]\\w{1,80}(?:Error|Exception)(?:\\(\\w+\\))?(?:: +\\S|:?\\s*$)");
+
+  private static final Pattern FATAL =
+      Pattern.compile(
+          "what\\(\\): |terminate called|\\bFATAL\\b|\\b[Ff]atal(?: Python)?(?: error|:)|Segmentation fault|core dumped|panicked at|Assertion .*failed|Check failed|\\bSIG(?:SEGV|ABRT|BUS)\\b|(?:^|[\\[ ])F\\d{3,4} \\d\\d:|\\d: F \\S|^Killed\\s*$|\\d Killed  ");
+
+  /// A logger's level, or the word as compilers and libraries put it before a message.
+  private static final Pattern ERROR =
+      Pattern.compile(
+          "\\b(?:ERROR|CRITICAL)\\b|\\b[Ee]rror(?: \\d+| code \\d+)? ?[:\\]]|(?:^|[\\[ ])E\\d{3,4} \\d\\d:|\\d: E \\S|\\b(?:CUDA|[Cc]uda|HIP|NCCL|MPI|cuDNN|cuBLAS) (?:[Ee]rror|failure)|\\b(?:INTERNAL|UNAVAILABLE|DEADLINE_EXCEEDED|RESOURCE_EXHAUSTED): |_ERROR_|_STATUS_[A-Z_]*(?:FAILED|ERROR)|\\bnccl(?:[A-Z]\\w+Error|Invalid\\w+)\\b");
+
+  private static final Pattern TROUBLE =
+      Pattern.compile(
+          "(?i)\\b(?:error|failed|failure|exception|timed out|cannot|could not|unable to|refused|aborted|killed|deadlock|stuck)\\b|\\btimeout\\b(?! ?[=:(])");
+
+  /// Frames, warnings, advice that follows an error, tables, and reports that nothing failed.
+  private static final Pattern NO_ERROR =
+      Pattern.compile(
+          "^\\s*(?:File \"|frame #|at |\\^|[\\w.]+ {2,}: |[\\w.\\[\\]]+ = |export |\\d+ 0x|@ )|NCCL INFO|Warning\\b|\\bDEBUG\\b|Exception raised from|Exception ignored|During handling of|The above exception|(?:Last|following) error:\\s*$|might be asynchronously|For debugging consider|\\b(?:0|[Nn]o|without) (?:errors?|fail)|[Ee]rror(?: rate)?: *[\\d.e+-]+\\s*(?:$|,)|\\S FAILED\\s*$|Root Cause \\(|Failures:");
+
+  private static final Pattern MILD =
+      Pattern.compile("\\b(?:INFO|WARN(?:ING)?)\\b|(?:^|[\\[ ])[WI]\\d{3,4} \\d\\d:|\\d: [WI] ");
+
+  private static final Pattern WAITED = Pattern.compile("(?i)timed out|\\btimeout\\b(?! ?[=:(])");
+  private static final Pattern FOR_OTHERS =
+      Pattern.compile(
+          "(?i)barrier|collective|all.?(?:reduce|gather|to.?all)|broadcast|rendezvous|\\bpeers?\\b|watchdog|\\brecv\\b|other ranks");
+
+  /// The time, level and source line with which loggers start a message.
+  private static final Pattern HEADER =
+      Pattern.compile(
+          "^(?:[\\s:|-]++|\\[[^\\[\\]]{0,160}+]|[EF]?[\\d:.,/TZ-]{4,}+(?= )|(?:ERROR|CRITICAL|FATAL|[EF])(?=[ :])|\\d+ (?=\\S+:\\d+])|\\S{1,200}:\\d+])*+");
+
+  private final FactSink facts;
+  private final Aftermath aftermath;
+
+  ErrorLines(FactSink facts, Aftermath aftermath) {
+    this.facts = facts;
+    this.aftermath = aftermath;
+  }
+
+  static boolean namesException(String text) {
+    return EXCEPTION.matcher(text).find();
+  }
+
+  void read(Line line) {
+    if (line.text().contains("Traceback (most")) {
+      aftermath.dropHeading(line);
+    } else if (facts.hasAny(line) || aftermath.has(line)) {
+      return;
+    } else if (line.find(OF_A_LIBRARY) instanceof Matcher error) {
+      facts.add(FactType.ERROR, brief(Line.text(error, 1) + Line.text(error, 2)), line);
+    } else if (line.find(NO_ERROR) == null) {
+      readOther(line);
+    }
+  }
+
+  private void readOther(Line line) {
+    Matcher exception = line.find(EXCEPTION);
+    boolean mild = line.find(MILD) != null;
+    Severity severity =
+        line.find(FATAL) != null || (exception != null && !mild)
+            ? Severity.FATAL
+            : !mild && line.find(ERROR) != null
+                ? Severity.ERROR
+                : line.find(TROUBLE) != null ? Severity.DOUBTFUL : null;
+    if (severity == null) {
+      return;
+    }
+    String message = HEADER.matcher(line.text()).replaceFirst("").replaceFirst("^([^`]*)`+$", "$1");
+    if (message.isBlank()) {
+      return;
+    }
+    boolean waited =
+        severity != Severity.DOUBTFUL && line.find(WAITED) != null && line.find(FOR_OTHERS) != null;
+    aftermath.watch(
+        Fact.of(
+            waited ? FactType.TIMEOUT : FactType.OTHER_ERROR,
+            waited ? "" : brief(message),
+            line.emitter(),
+            line.at()),
+        severity);
+  }
+
+  private static String brief(String message) {
+    return message.substring(0, Math.min(message.length(), MAX_MESSAGE)).strip();
+  }
+}
