@@ -6,6 +6,8 @@ import java.nio.file.Path;
 
 /// The files that come with Gridlock.
 public final class Installation {
+  public static final String VERSION = "Gridlock 0.1.0";
+
   private Installation() {}
 
   /// The manual's `samples/...` means the installed one, wherever the user is.

@@ -84,7 +84,14 @@ public final class Words {
     return candidates.stream()
         .sorted()
         .min(Comparator.comparingInt(edits))
-        .filter(name -> edits.applyAsInt(name) <= Math.max(1, typo.length() / 3));
+        .filter(name -> edits.applyAsInt(name) <= Math.max(1, typo.length() / 3))
+        .or(
+            () ->
+                candidates.stream()
+                    .filter(
+                        name ->
+                            wanted.length() > 2 && name.toLowerCase(Locale.ROOT).startsWith(wanted))
+                    .min(Comparator.comparingInt(String::length).thenComparing(name -> name)));
   }
 
   /// "did you mean `x`?", or else the choices.

@@ -17,6 +17,7 @@ import dev.gridlock.views.picture.WaitGraphPicture;
 import dev.gridlock.views.replay.Moment;
 import dev.gridlock.views.replay.Playback;
 import dev.gridlock.views.replay.Selection;
+import java.util.function.Function;
 
 /// The pictures of a trace as `svg` elements for a web page. Each stands alone, escapes the user's
 /// text, and is as large as its pixels need, however many ranks there are. Nothing here loads
@@ -31,21 +32,26 @@ public final class Svg {
     this.theme = theme;
   }
 
+  /// This and the next two take no more of the room than they need.
   public String grid(int width, int height) {
-    return of("Process grid", GridPicture.of(context(width, height), null), width, height, theme);
+    return fitted("Process grid", context -> GridPicture.of(context, null), width, height);
   }
 
   /// As many hosts as fit, those with a culprit first.
   public String nodes(int width, int height) {
-    return of("Nodes", NodesPicture.of(context(width, height)), width, height, theme);
+    return fitted("Nodes", NodesPicture::of, width, height);
   }
 
   public String waitGraph(int width, int height) {
-    Picture picture = WaitGraphPicture.of(context(width, height));
-    // A page cannot pan, so a graph that needs more room gets it, for the page to scale down.
-    int wide = (int) Math.ceil(picture.sheet().width());
-    int high = (int) Math.ceil(picture.sheet().height());
-    return of("Wait-for graph", WaitGraphPicture.of(context(wide, high)), wide, high, theme);
+    return fitted("Wait-for graph", WaitGraphPicture::of, width, height);
+  }
+
+  private String fitted(
+      String title, Function<PictureContext, Picture> source, int width, int height) {
+    Box needed = source.apply(context(width, height)).naturalSize();
+    int wide = needed == null ? width : (int) Math.ceil(needed.width());
+    int high = needed == null ? Math.min(height, 160) : (int) Math.ceil(needed.height());
+    return of(title, source.apply(context(wide, high)), wide, high, theme);
   }
 
   public String timeline(int width, int height) {

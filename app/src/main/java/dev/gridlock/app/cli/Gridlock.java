@@ -19,7 +19,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /// The entry point: picks the command, and turns every error into a message and an exit status.
 @Command(
     name = "gridlock",
-    version = "Gridlock 0.1.0",
+    version = Installation.VERSION,
     mixinStandardHelpOptions = true,
     description =
         "Finds out why a multi-GPU job hangs: which rank is to blame, why, and what to change.",

@@ -96,10 +96,13 @@ final class OpenCommand implements Subcommand {
       description = "What the compare and versus views show beside PATH.")
   private @Nullable Path baseline;
 
+  @Option(names = "--source", paramLabel = "DIR", description = "A folder with the job's source.")
+  private List<Path> sourceRoots = new ArrayList<>();
+
   @Override
   public int run(Console console) {
     OutputFile.PICTURE.check(png);
-    for (Path path : paths) {
+    for (Path path : Stream.concat(paths.stream(), sourceRoots.stream()).toList()) {
       if (!Files.exists(path)) {
         throw InputException.cannot("read", path, new NoSuchFileException(path.toString()));
       }
@@ -110,7 +113,8 @@ final class OpenCommand implements Subcommand {
             overrides(console),
             theme == null ? null : Words.parse(Theme.class, "theme", theme),
             layout.cluster(),
-            byNodes ? SweepGrid.ColumnAxis.NODES : SweepGrid.ColumnAxis.GPUS_PER_NODE);
+            byNodes ? SweepGrid.ColumnAxis.NODES : SweepGrid.ColumnAxis.GPUS_PER_NODE,
+            sourceRoots);
     if (png != null) {
       byte[] picture = launch.png(shot());
       AtomicFile.write(png, out -> out.write(picture));

@@ -1,7 +1,7 @@
 package dev.gridlock.app.cli;
 
+import dev.gridlock.app.job.SourceRoots;
 import dev.gridlock.app.report.Answer;
-import dev.gridlock.app.report.HtmlReport;
 import dev.gridlock.app.report.Json;
 import dev.gridlock.app.report.JsonReport;
 import dev.gridlock.app.report.PerfettoTrace;
@@ -15,6 +15,7 @@ import dev.gridlock.simulator.trace.Trace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,12 +42,26 @@ final class OutputOptions {
       description = "Also write the timeline, for ui.perfetto.dev.")
   private @Nullable Path perfetto;
 
+  @Option(
+      names = "--source",
+      paramLabel = "DIR",
+      description = "A folder with the job's source, for the page to quote.")
+  private List<Path> sourceRoots = new ArrayList<>();
+
   @Mixin private final RedactOption redact = new RedactOption();
+
+  private List<Path> inputs = List.of();
 
   /// Refuses, before any work is done, what could not or must not be written.
   ///
   /// @param inputs the paths that the command reads
   void check(List<Path> inputs) {
+    this.inputs = inputs;
+    for (Path root : sourceRoots) {
+      if (!Files.isDirectory(root)) {
+        throw new InputException("--source needs a folder, and " + root + " is none");
+      }
+    }
     if (redact.isOn() && save != null) {
       throw new InputException(
           "a saved trace cannot be redacted, since its diagnosis depends on the names; use --html");
@@ -147,7 +162,8 @@ final class OutputOptions {
     console.flush();
     save(answer.trace());
     if (html != null) {
-      OutputFile.PAGE.write(html, out -> out.write(HtmlReport.of(shown)));
+      OutputFile.PAGE.write(
+          html, out -> out.write(redact.page(answer, SourceRoots.of(sourceRoots, inputs))));
     }
     if (perfetto != null) {
       OutputFile.TIMELINE.write(perfetto, out -> PerfettoTrace.write(shown, out));

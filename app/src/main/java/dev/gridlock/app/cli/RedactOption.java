@@ -1,7 +1,9 @@
 package dev.gridlock.app.cli;
 
 import dev.gridlock.app.Flags;
+import dev.gridlock.app.job.SourceRoots;
 import dev.gridlock.app.report.Answer;
+import dev.gridlock.app.report.HtmlReport;
 import dev.gridlock.app.report.Json;
 import dev.gridlock.app.report.Redaction;
 import dev.gridlock.app.report.Terminal;
@@ -65,6 +67,10 @@ final class RedactOption {
   /// A folder, as a word for the shell.
   String folder(Path folder) {
     return Flags.quoted(on ? redaction.file(folder.toString()) : folder.toString());
+  }
+
+  String page(Answer answer, SourceRoots sources) {
+    return HtmlReport.of(answer, sources, on ? redaction : null);
   }
 
   String page(String html) {

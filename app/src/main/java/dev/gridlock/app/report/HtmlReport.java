@@ -1,17 +1,20 @@
 package dev.gridlock.app.report;
 
+import dev.gridlock.app.job.SourceRoots;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.RankGroup;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.report.RootCause;
 import dev.gridlock.simulator.trace.Location;
+import dev.gridlock.simulator.trace.Roster;
 import dev.gridlock.simulator.trace.TeamSlots;
 import dev.gridlock.views.Svg;
 import dev.gridlock.views.paint.Theme;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// A report as one page, for someone on ssh or for a bug report.
 public final class HtmlReport {
@@ -21,10 +24,17 @@ public final class HtmlReport {
 
   private HtmlReport() {}
 
-  public static String of(Answer answer) {
+  /// With a `redaction`, everything on the page passes through it.
+  public static String of(Answer original, SourceRoots sources, @Nullable Redaction redaction) {
+    String quoted = JobSections.of(original, sources);
+    if (redaction != null) {
+      redaction.learnPage(quoted);
+    }
+    Answer answer = redaction == null ? original : redaction.answer(original);
     Report report = answer.report();
     Page page = opening(report, answer.title(), answer.conclusion());
     answer.remarks().forEach(remark -> page.element("p", remark));
+    page.markup(redaction == null ? quoted : redaction.page(quoted));
     if (answer.trace().roster().size() > 0) {
       pictures(answer, page);
       groups(report.groups(), page);
@@ -69,22 +79,22 @@ public final class HtmlReport {
 
   private static void pictures(Answer answer, Page page) {
     Svg svg = new Svg(answer.analysis(), answer.report(), Theme.LIGHT);
-    int height = answer.trace().roster().size() <= 64 ? 400 : 640;
-    page.element("h2", "Process grid")
-        .markup(svg.grid(WIDTH, height))
-        .element("h2", "Nodes")
-        .markup(svg.nodes(WIDTH, answer.trace().roster().hosts().size() <= 6 ? 220 : height));
+    Roster roster = answer.trace().roster();
+    page.picture("Process grid", svg.grid(WIDTH, 640));
+    if (!roster.hosts().isEmpty()) {
+      page.picture("Nodes", svg.nodes(WIDTH, 640));
+    }
     TeamSlots slots = answer.trace().teamSlots();
     if (slots != null) {
-      page.element("h2", "Team slots")
-          .markup(svg.teamSlots(WIDTH, Math.min(640, 100 + 36 * slots.rows().size())));
+      page.picture(
+          "Team slots", svg.teamSlots(WIDTH, Math.min(640, 100 + 36 * slots.rows().size())));
     }
     if (!answer.analysis().device().staleReads().isEmpty()) {
       int lanes = Math.min(400, 60 + 26 * answer.trace().roster().size());
-      page.element("h2", "The put and the read").markup(svg.timeline(WIDTH, lanes));
+      page.picture("The put and the read", svg.timeline(WIDTH, lanes));
     }
     if (!answer.analysis().waits().all().isEmpty()) {
-      page.element("h2", "Who waits for whom").markup(svg.waitGraph(WIDTH, 420));
+      page.picture("Who waits for whom", svg.waitGraph(WIDTH, 420));
     }
   }
 

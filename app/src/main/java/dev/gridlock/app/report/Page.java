@@ -3,10 +3,14 @@ package dev.gridlock.app.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.gridlock.app.Installation;
 import dev.gridlock.simulator.Credentials;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.apache.commons.text.StringEscapeUtils;
@@ -14,6 +18,13 @@ import org.apache.commons.text.StringEscapeUtils;
 /// A self-contained web page. All text is escaped, and the page may run and load nothing.
 final class Page {
   private final StringBuilder html = new StringBuilder();
+
+  private Page() {}
+
+  /// Some elements, for [#markup] to put into a page.
+  static Page fragment() {
+    return new Page();
+  }
 
   Page(String title) {
     html.append("<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n")
@@ -52,8 +63,16 @@ final class Page {
   Page element(String tag, String styleClass, String text) {
     String escaped = StringEscapeUtils.escapeHtml4(Credentials.masked(text));
     return open(tag, styleClass)
-        .markup(tag.equals("pre") ? escaped : escaped.replaceAll("`([^`]+)`", "<code>$1</code>"))
+        .markup(
+            tag.equals("pre") || tag.equals("samp")
+                ? escaped
+                : escaped.replaceAll("`([^`]+)`", "<code>$1</code>"))
         .close(tag);
+  }
+
+  /// A picture keeps a size at which it can be read; on a narrow screen, it scrolls.
+  Page picture(String heading, String svg) {
+    return element("h2", heading).open("div", "scroll").markup(svg).close("div");
   }
 
   /// Markup that Gridlock made itself.
@@ -84,6 +103,18 @@ final class Page {
   }
 
   String finish() {
-    return close("main").close("html").html.toString();
+    String now =
+        ZonedDateTime.now(ZoneOffset.UTC)
+            .format(DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm 'UTC'"));
+    return element("footer", "muted", "Written by " + Installation.VERSION + " on " + now + ".")
+        .close("main")
+        .close("html")
+        .html
+        .toString();
+  }
+
+  @Override
+  public String toString() {
+    return html.toString();
   }
 }

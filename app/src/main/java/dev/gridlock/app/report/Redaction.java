@@ -141,13 +141,18 @@ public final class Redaction {
 
   /// Changes the text between a page's tags.
   public String page(String html) {
-    PAGE_TEXT.matcher(html).results().forEach(match -> learn(pageText(match)));
+    learnPage(html);
     return PAGE_TEXT
         .matcher(html)
         .replaceAll(
             match ->
                 Matcher.quoteReplacement(
                     ">" + StringEscapeUtils.escapeHtml4(hide(pageText(match)))));
+  }
+
+  /// Learns the names on a page, so that they are replaced in other texts too.
+  void learnPage(String html) {
+    PAGE_TEXT.matcher(html).results().forEach(match -> learn(pageText(match)));
   }
 
   private static String pageText(MatchResult match) {

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.function.Function;
 
 /// The columns of a sweep's table: the settings that vary, then exact figures, then the estimate. A
@@ -22,6 +21,7 @@ final class SweepColumns {
   private final List<Outcome> outcomes;
   private final boolean nothingFits;
   private final boolean lowerBound;
+  private final Map<String, Object> fixed = new LinkedHashMap<>();
   private final Map<String, Function<Outcome, Object>> settings = new LinkedHashMap<>();
 
   SweepColumns(List<Outcome> outcomes, boolean lowerBound) {
@@ -44,9 +44,31 @@ final class SweepColumns {
                 settings.put(
                     name + "=",
                     outcome -> outcome.candidate().parameters().getOrDefault(name, "")));
-    settings
-        .values()
-        .removeIf(setting -> outcomes.stream().map(setting).distinct().limit(2).count() < 2);
+    settings.forEach(
+        (name, setting) -> {
+          if (outcomes.stream().map(setting).distinct().limit(2).count() < 2) {
+            fixed.put(name, setting.apply(outcomes.getFirst()));
+          }
+        });
+    settings.keySet().removeAll(fixed.keySet());
+  }
+
+  /// The settings and parameters that all layouts share: "order row, steps=1".
+  String shared() {
+    return fixed.entrySet().stream()
+        .map(setting -> spelled(setting.getKey(), setting.getValue()))
+        .collect(joining(", "));
+  }
+
+  /// Those that vary, apart from the grid; empty if only the grid does.
+  String details(Outcome outcome) {
+    return settings.entrySet().stream()
+        .map(setting -> spelled(setting.getKey(), setting.getValue().apply(outcome)))
+        .collect(joining(", "));
+  }
+
+  private static String spelled(String name, Object value) {
+    return name + (name.endsWith("=") ? "" : " ") + value;
   }
 
   /// A layout that is too large is merely passed over, as long as there is another to use.
@@ -56,11 +78,16 @@ final class SweepColumns {
 
   /// The grid, with whatever else tells it from the other layouts.
   String name(Outcome outcome) {
-    StringJoiner details = new StringJoiner(", ", " (", ")").setEmptyValue("");
-    settings.forEach(
-        (name, setting) ->
-            details.add(name + (name.endsWith("=") ? "" : " ") + setting.apply(outcome)));
-    return outcome.layout().grid() + details.toString();
+    return outcome.layout().grid() + (settings.isEmpty() ? "" : " (" + details(outcome) + ")");
+  }
+
+  /// For a layout that finishes: what speaks against it, or else its estimated time.
+  String brief(Outcome outcome) {
+    return !outcome.isUsable()
+        ? problem(outcome)
+        : outcome.hasFigures() && !outcome.figures().communicators().isEmpty()
+            ? bound(Words.duration(outcome.figures().seconds()))
+            : "finishes";
   }
 
   boolean showsTime() {

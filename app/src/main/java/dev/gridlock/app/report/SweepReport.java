@@ -6,6 +6,7 @@ import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.engine.Replay;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.layout.Allocation;
+import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.sweep.Outcome;
 import dev.gridlock.simulator.sweep.Recommendation;
@@ -13,14 +14,20 @@ import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.traffic.Coverage;
 import dev.gridlock.simulator.traffic.Figures;
 import dev.gridlock.simulator.traffic.TimeModel;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
+import org.jspecify.annotations.Nullable;
 
 /// A sweep, best first, as a table, CSV, JSON or a page.
 public final class SweepReport {
+  private static final int MOST_CELLS = 5000;
+
   private final String source;
   private final List<Outcome> outcomes;
   private final TimeModel model;
@@ -193,6 +200,11 @@ public final class SweepReport {
     page.element("h1", "Which layout?")
         .element("p", "muted", source)
         .element("p", "lead", recommendation());
+    if (!columns.shared().isEmpty()) {
+      page.element("p", "All with " + columns.shared() + ".");
+    }
+    map(page);
+    page.element("h2", "Every layout, the best first");
     page.table(
         columns.table(),
         row ->
@@ -202,5 +214,54 @@ public final class SweepReport {
     return (columns.showsTime() ? page.element("p", "muted", model.caveat()) : page)
         .list("Gaps in the evidence", gaps)
         .finish();
+  }
+
+  /// The grids against whatever else varies. A map with more cells than anyone reads is left out.
+  private void map(Page page) {
+    Comparator<Grid> bySize =
+        Comparator.comparingInt(Grid::ranks)
+            .thenComparingInt(grid -> grid.size(0))
+            .thenComparing(Grid::toString);
+    Map<Grid, Map<String, Outcome>> rows = new TreeMap<>(bySize);
+    outcomes.forEach(
+        outcome ->
+            rows.computeIfAbsent(outcome.layout().grid(), _ -> new HashMap<>())
+                .put(columns.details(outcome), outcome));
+    List<String> heads =
+        outcomes.stream()
+            .sorted(Comparator.comparingInt(outcome -> outcome.layout().gpusPerNode()))
+            .map(columns::details)
+            .distinct()
+            .toList();
+    if (outcomes.size() < 2 || (long) rows.size() * heads.size() > MOST_CELLS) {
+      return;
+    }
+    page.element("h2", "The map")
+        .open("div", "scroll")
+        .open("table", "map")
+        .open("tr", "")
+        .element("th", "grid");
+    heads.forEach(head -> page.element("th", head));
+    page.close("tr");
+    rows.forEach(
+        (grid, cells) -> {
+          page.open("tr", "").element("th", grid.toString());
+          heads.forEach(head -> cell(cells.get(head), page));
+          page.close("tr");
+        });
+    page.close("table").close("div");
+  }
+
+  private void cell(@Nullable Outcome outcome, Page page) {
+    if (outcome == null) {
+      page.element("td", "");
+    } else if (columns.verdict(outcome) != Verdict.HEALTHY) {
+      page.element("td", "bad", columns.verdict(outcome).toString());
+    } else {
+      page.element(
+          "td",
+          outcome.equals(outcomes.getFirst()) && outcome.isUsable() ? "good" : "fine",
+          columns.brief(outcome));
+    }
   }
 }

@@ -14,6 +14,9 @@ import java.util.concurrent.CompletableFuture;
 import javafx.animation.Animation;
 import javafx.animation.PauseTransition;
 import javafx.application.Platform;
+import javafx.geometry.Rectangle2D;
+import javafx.scene.Scene;
+import javafx.stage.Screen;
 import javafx.stage.Stage;
 import javafx.util.Duration;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +29,8 @@ public record Launch(
     Overrides overrides,
     @Nullable Theme theme,
     Cluster cluster,
-    SweepGrid.ColumnAxis across) {
+    SweepGrid.ColumnAxis across,
+    List<Path> sourceRoots) {
   /// Returns when the user closes the window.
   public void window() {
     Toolkit.start(false);
@@ -36,6 +40,9 @@ public record Launch(
           Stage stage = new Stage();
           Workbench workbench = workbench(stage, Settings.ofUser());
           workbench.recover();
+          if (paths.isEmpty()) {
+            workbench.workspace().restore();
+          }
           open(workbench.workspace());
           stage
               .showingProperty()
@@ -45,6 +52,7 @@ public record Launch(
                       Platform.runLater(() -> closed.complete(true));
                     }
                   });
+          fitOnScreen(stage);
           stage.setMinWidth(760);
           stage.setMinHeight(520);
           stage.getIcons().add(new Logo(128).image());
@@ -69,9 +77,23 @@ public record Launch(
       settings.set("theme", theme);
     }
     Workbench workbench = new Workbench(stage, settings);
+    workbench.userSource().give(sourceRoots);
     workbench.panes().whatIf().cluster().set(cluster);
     workbench.panes().whatIf().across().set(across);
     return workbench;
+  }
+
+  /// The size was remembered from a screen that may have been larger. JavaFX would centre the
+  /// window even then, with its title bar out of reach.
+  private static void fitOnScreen(Stage stage) {
+    Rectangle2D screen = Screen.getPrimary().getVisualBounds();
+    Scene scene = stage.getScene();
+    if (scene.getWidth() > screen.getWidth() - 16 || scene.getHeight() > screen.getHeight() - 60) {
+      stage.setWidth(Math.min(scene.getWidth(), screen.getWidth()));
+      stage.setHeight(Math.min(scene.getHeight(), screen.getHeight()));
+      stage.setX(screen.getMinX() + (screen.getWidth() - stage.getWidth()) / 2);
+      stage.setY(screen.getMinY());
+    }
   }
 
   /// A result that comes quickly is waited for, which saves laying the window out without it.

@@ -5,19 +5,25 @@ import dev.gridlock.app.workbench.document.Overrides;
 import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.panes.Panes;
 import dev.gridlock.app.workbench.shell.Dock;
+import dev.gridlock.app.workbench.shell.ExportCommands;
 import dev.gridlock.app.workbench.shell.FileCommands;
 import dev.gridlock.app.workbench.shell.KeyHelp;
+import dev.gridlock.app.workbench.shell.ManualSheet;
 import dev.gridlock.app.workbench.shell.ReplayCommands;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.simulator.AtomicFile;
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.Cause;
+import dev.gridlock.simulator.report.Finding;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import javafx.beans.value.ObservableValue;
 import javafx.scene.control.Menu;
 import javafx.scene.control.MenuBar;
+import javafx.scene.control.MenuItem;
 import javafx.scene.control.SeparatorMenuItem;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +63,7 @@ final class Menus {
     theme =
         Command.of(
             "Switch between the light and dark theme", "Shortcut+Shift+T", workbench::switchTheme);
-    groups = List.of(file(files), scenario(), replay(replay), view(), help());
+    groups = List.of(file(files), edit(), scenario(), replay(replay), view(), help());
   }
 
   Command run() {
@@ -84,7 +90,14 @@ final class Menus {
         if (!menu.getItems().isEmpty()) {
           menu.getItems().add(new SeparatorMenuItem());
         }
-        section.forEach(command -> menu.getItems().add(command.menuItem()));
+        for (Command command : section) {
+          MenuItem item = command.menuItem();
+          // With every pane listed, the menu would be higher than a laptop's screen.
+          if (command.title().startsWith("Show ")) {
+            item.visibleProperty().bind(command.enabled());
+          }
+          menu.getItems().add(item);
+        }
       }
       bar.getMenus().add(menu);
     }
@@ -108,12 +121,29 @@ final class Menus {
   }
 
   private Group file(FileCommands files) {
+    ExportCommands exports = new ExportCommands(workspace, files, workbench.userSource());
     return new Group(
         "File",
         List.of(
             List.of(files.create(), files.open(), files.openFolder(), files.reload()),
             List.of(files.save(), files.saveAs(), files.saveTrace()),
             List.of(
+                Command.of(
+                        "Open the source in your editor",
+                        "F4",
+                        () -> {
+                          dock.reveal(View.SOURCE, false);
+                          workbench.panes().source().edit();
+                        })
+                    .needing(workspace.evidence()),
+                Command.of(
+                    "Choose the editor…",
+                    "",
+                    () -> workbench.panes().source().chooseEditor(() -> {}))),
+            List.of(
+                exports.page(false),
+                exports.page(true),
+                exports.perfetto(),
                 dock.command(
                     "Export this pane as PNG…", "Shortcut+E", () -> export(files, dock.current())),
                 Command.of(
@@ -121,14 +151,28 @@ final class Menus {
             List.of(files.close(), Command.of("Quit", "Shortcut+Q", workbench::quit))));
   }
 
-  private Group scenario() {
+  private Group edit() {
     Panes panes = workbench.panes();
     return new Group(
-        "Scenario",
+        "Edit",
         List.of(
             List.of(
                 scripted("Undo", "Shortcut+Z", () -> panes.editor().undo()),
                 scripted("Redo", "Shortcut+Shift+Z", () -> panes.editor().redo())),
+            List.of(Command.of("Copy", "Shortcut+C", workbench::copy)),
+            List.of(
+                dock.command("Find…", "Shortcut+F", workbench::find),
+                Command.of(
+                        "Search all files…",
+                        "Shortcut+Shift+F",
+                        () -> dock.reveal(View.SEARCH, true))
+                    .needing(workspace.evidence()))));
+  }
+
+  private Group scenario() {
+    return new Group(
+        "Scenario",
+        List.of(
             List.of(
                 scripted("Change the layout", "Shortcut+L", workbench::focusLayout), resetLayout),
             List.of(
@@ -158,7 +202,10 @@ final class Menus {
   private Group view() {
     List<Command> views = new ArrayList<>();
     for (View view : View.values()) {
-      views.add(dock.command("Show " + view.title(), view.keys(), () -> dock.reveal(view, true)));
+      ObservableValue<Boolean> offered =
+          dock.sceneProperty().flatMap(_ -> workbench.documentPanes().offers(view)).orElse(false);
+      views.add(
+          new Command("Show " + view.title(), view.keys(), offered, () -> dock.reveal(view, true)));
     }
     return new Group(
         "View",
@@ -173,15 +220,35 @@ final class Menus {
             List.of(
                 Command.of("Next document", "Shortcut+Page Down", () -> workspace.cycle(1)),
                 Command.of("Previous document", "Shortcut+Page Up", () -> workspace.cycle(-1)),
-                theme)));
+                theme),
+            List.of(
+                Command.of(
+                    "Larger font",
+                    "Shortcut+Equals",
+                    () -> workspace.setFontSize(workspace.fontSize().getValue() + 1)),
+                Command.of(
+                    "Smaller font",
+                    "Shortcut+Minus",
+                    () -> workspace.setFontSize(workspace.fontSize().getValue() - 1)))));
   }
 
   private Group help() {
+    ObservableValue<Cause> cause =
+        workspace
+            .active()
+            .flatMap(Document::report)
+            .map(report -> report.findings().stream().map(Finding::cause).findFirst().orElse(null));
     return new Group(
         "Help",
         List.of(
             List.of(
                 palette,
+                Command.of("The manual", "", () -> ManualSheet.open(workbench.overlay())),
+                Command.of(
+                        "Explain this cause",
+                        "Shift+F1",
+                        () -> ManualSheet.explain(workbench.overlay(), cause.getValue()))
+                    .needing(cause),
                 Command.of("Welcome page", "", () -> workspace.active().set(null)),
                 Command.of(
                     "Keys and mouse", "F1", () -> KeyHelp.open(workbench.overlay(), commands())))));

@@ -6,6 +6,7 @@ import dev.gridlock.app.workbench.document.Problem;
 import dev.gridlock.app.workbench.document.Settings;
 import dev.gridlock.app.workbench.document.ViewState;
 import dev.gridlock.app.workbench.document.Workspace;
+import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.trace.Location;
@@ -19,6 +20,7 @@ import javafx.geometry.Bounds;
 import javafx.geometry.Rectangle2D;
 import javafx.scene.Group;
 import javafx.scene.Node;
+import javafx.scene.Parent;
 import javafx.scene.Scene;
 import javafx.scene.SnapshotParameters;
 import javafx.scene.image.Image;
@@ -79,6 +81,20 @@ final class Screenshotter {
         .getPixels(
             0, 0, width, height, PixelFormat.getIntArgbInstance(), raster.pixels(), 0, width);
     return raster.png();
+  }
+
+  /// A pane without its buttons and fields, which do nothing in a picture.
+  static byte[] withoutControls(Parent pane, Paint background) {
+    List<Node> bars =
+        pane.lookupAll(".pane-bar").stream()
+            .filter(bar -> bar.isVisible() && !bar.getStyleClass().contains("heading"))
+            .toList();
+    bars.forEach(bar -> Controls.show(bar, false));
+    try {
+      return png(pane, background);
+    } finally {
+      bars.forEach(bar -> Controls.show(bar, true));
+    }
   }
 
   private static Rectangle2D viewport(Node node) {

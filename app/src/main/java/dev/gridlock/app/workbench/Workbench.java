@@ -3,10 +3,11 @@ package dev.gridlock.app.workbench;
 import dev.gridlock.app.workbench.document.Document;
 import dev.gridlock.app.workbench.document.Player;
 import dev.gridlock.app.workbench.document.Settings;
+import dev.gridlock.app.workbench.document.UserSource;
 import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.panes.Panes;
-import dev.gridlock.app.workbench.shell.Arrangement;
 import dev.gridlock.app.workbench.shell.Dock;
+import dev.gridlock.app.workbench.shell.DocumentPanes;
 import dev.gridlock.app.workbench.shell.DocumentTabs;
 import dev.gridlock.app.workbench.shell.FileCommands;
 import dev.gridlock.app.workbench.shell.LayoutBar;
@@ -19,6 +20,8 @@ import dev.gridlock.app.workbench.shell.VerdictBanner;
 import dev.gridlock.app.workbench.shell.WelcomePage;
 import dev.gridlock.app.workbench.ui.Appearance;
 import dev.gridlock.app.workbench.ui.Controls;
+import dev.gridlock.app.workbench.ui.Copying;
+import dev.gridlock.app.workbench.ui.FindBar;
 import dev.gridlock.app.workbench.ui.Overlay;
 import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.simulator.Words;
@@ -32,6 +35,7 @@ import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.scene.Node;
+import javafx.scene.Parent;
 import javafx.scene.Scene;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -40,14 +44,13 @@ import javafx.scene.input.TransferMode;
 import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
+import javafx.scene.paint.Paint;
 import javafx.stage.Stage;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /// The window. It only puts the parts together; they talk to each other through the [Workspace].
 public final class Workbench {
-  private static final String ARRANGEMENT = "dock";
-  private static final double WIDE = 1500;
 
   private final Stage stage;
   private final Settings settings;
@@ -56,6 +59,8 @@ public final class Workbench {
   private final Workspace workspace;
   private final Dock dock;
   private final Panes panes;
+  private final DocumentPanes documentPanes;
+  private final UserSource userSource;
   private final FileCommands files;
   private final BorderPane frame = new BorderPane();
   private final LayoutBar layoutBar;
@@ -77,11 +82,13 @@ public final class Workbench {
     workspace =
         new Workspace(
             settings, reason -> overlay.tell("Unsaved edits are not safe from a crash", reason));
-    panes = new Panes(workspace, theme, view -> dock().reveal(view, false));
+    userSource = new UserSource(settings);
+    panes = new Panes(workspace, theme, view -> dock().reveal(view, false), userSource, overlay);
     dock = new Dock(panes::get);
+    documentPanes = new DocumentPanes(dock, settings);
     files = new FileCommands(workspace, overlay);
     Player player = new Player(workspace);
-    replay = ReplayCommands.of(workspace, player);
+    replay = ReplayCommands.of(workspace, player, this::showDivergence);
     Menus menus = new Menus(this, files, replay);
     layoutBar = new LayoutBar(workspace, menus.resetLayout(), menus.run());
     loading = new LoadingPage(workspace, files.reload(), files.close());
@@ -89,9 +96,7 @@ public final class Workbench {
     account.setId("account");
     account.textProperty().bind(workspace.active().flatMap(Document::account).orElse(""));
     account.textProperty().subscribe(text -> Controls.show(account, !text.isEmpty()));
-    VBox head =
-        new VBox(
-            layoutBar, new VerdictBanner(workspace, replay.toDivergence(), panes::cite), account);
+    VBox head = new VBox(layoutBar, banner(), account);
     ReplayBar foot = new ReplayBar(workspace, player, replay);
     foot.getChildren().add(new ProgressStrip(workspace));
     workArea = new BorderPane(dock, head, null, foot, null);
@@ -102,10 +107,10 @@ public final class Workbench {
             new StackPane(frame, overlay),
             Math.clamp(settings.number("width", 1280), 320, 8000),
             Math.clamp(settings.number("height", 800), 240, 8000));
-    theme.subscribe(chosen -> Appearance.apply(scene, chosen));
-    dock.arrange(
-        Arrangement.load(settings, ARRANGEMENT)
-            .orElse(Arrangement.usual(scene.getWidth() >= WIDE)));
+    Runnable dress = () -> Appearance.apply(scene, theme.get(), workspace.fontSize().getValue());
+    theme.subscribe(_ -> dress.run());
+    workspace.fontSize().subscribe((_, _) -> dress.run());
+    Copying.install(scene);
     acceptDrops(scene);
     stage.setScene(scene);
     stage
@@ -130,6 +135,7 @@ public final class Workbench {
             workspace.profile())
         .forEach(value -> value.addListener((_, _, _) -> turnPage()));
     stage.setOnShowing(_ -> turnPage());
+    workspace.documents().subscribe(this::turnPage);
     workspace.playback().subscribe(this::introduce);
   }
 
@@ -169,11 +175,22 @@ public final class Workbench {
 
   /// A pane as it looks now or, for null, the whole window.
   public byte[] png(@Nullable View view) {
-    return Screenshotter.png(view == null ? frame : panes.get(view), stage.getScene().getFill());
+    Paint background = stage.getScene().getFill();
+    return view == null
+        ? Screenshotter.png(frame, background)
+        : Screenshotter.withoutControls((Parent) panes.get(view), background);
   }
 
   Overlay overlay() {
     return overlay;
+  }
+
+  DocumentPanes documentPanes() {
+    return documentPanes;
+  }
+
+  UserSource userSource() {
+    return userSource;
   }
 
   Settings settings() {
@@ -190,11 +207,47 @@ public final class Workbench {
   }
 
   void resetPanes() {
-    dock.arrange(Arrangement.usual(frame.getWidth() >= WIDE));
+    documentPanes.reset(frame.getWidth());
   }
 
   void quit() {
+    workspace.remember();
     files.settleAll(stage::close);
+  }
+
+  void copy() {
+    Copying.copyFrom(stage.getScene().getFocusOwner());
+  }
+
+  /// In the pane that has the keyboard or, if that has no text, in the scenario or the evidence.
+  void find() {
+    FindBar.Owner owner =
+        Controls.around(stage.getScene().getFocusOwner(), FindBar.Owner.class).orElse(null);
+    if (owner == null) {
+      dock.reveal(workspace.script().getValue() == null ? View.EVIDENCE : View.EDITOR, true);
+    }
+    Controls.around(stage.getScene().getFocusOwner(), FindBar.Owner.class)
+        .ifPresent(found -> found.findBar().open());
+  }
+
+  private void showDivergence() {
+    if (workspace.script().getValue() == null) {
+      dock.reveal(View.TIMELINE, false);
+    }
+    panes.showDivergence();
+  }
+
+  /// Hosts and profiles list their findings beside the banner in any case.
+  private Node banner() {
+    return new VerdictBanner(
+        workspace,
+        replay.toDivergence(),
+        panes::cite,
+        () -> {
+          if (dock.getScene() != null) {
+            dock.reveal(View.PROBLEMS, true);
+          }
+        });
   }
 
   private Node titleBar(Menus menus) {
@@ -224,7 +277,7 @@ public final class Workbench {
     }
     if (document.hosts().getValue() != null) {
       if (hosts == null) {
-        Node banner = new VerdictBanner(workspace, replay.toDivergence(), panes::cite);
+        Node banner = banner();
         hosts = new BorderPane(panes.hostsPage(), banner, null, null, null);
       }
       frame.setCenter(hosts);
@@ -232,7 +285,7 @@ public final class Workbench {
     }
     if (document.profile().getValue() != null) {
       if (profile == null) {
-        Node banner = new VerdictBanner(workspace, replay.toDivergence(), panes::cite);
+        Node banner = banner();
         profile = new BorderPane(panes.profilePage(), banner, null, null, null);
       }
       frame.setCenter(profile);
@@ -244,10 +297,7 @@ public final class Workbench {
       return;
     }
     Controls.show(layoutBar, scripted);
-    if (dock.isInFront(scripted ? View.EVIDENCE : View.EDITOR)
-        && !dock.isInFront(scripted ? View.EDITOR : View.EVIDENCE)) {
-      dock.reveal(scripted ? View.EDITOR : View.EVIDENCE, false);
-    }
+    documentPanes.show(document, workspace.documents().size() > 1, stage.getScene().getWidth());
     if (!workArea.equals(frame.getCenter())) {
       frame.setCenter(workArea);
       dock.cycle(0);
@@ -285,7 +335,7 @@ public final class Workbench {
 
   private void shutDown() {
     workspace.shutDown();
-    dock.arrangement().store(settings, ARRANGEMENT);
+    documentPanes.store();
     if (!stage.isMaximized()) {
       settings.set("width", stage.getScene().getWidth());
       settings.set("height", stage.getScene().getHeight());

@@ -103,11 +103,14 @@ class JourneyTest {
     ui.click("#sample-pytorch-skipped-all-reduce");
     assertThat(ui.text("#headline")).startsWith("Rank 2 skips the all_reduce");
 
+    ui.click("Evidence");
     // Wander off first, to see that the click leads back.
     ComboBox<?> files = (ComboBox<?>) ui.find("#pane-evidence .combo-box");
     Toolkit.run(() -> files.getSelectionModel().selectLast());
     assertThat(ui.settle().shows(".cited")).isFalse();
-    ui.press(CONTROL, KeyCode.DIGIT1).click(".problem.finding");
+    ui.click(".problem.finding");
+    assertThat(ui.text("#pane-source")).contains("train.py:14", "Locate…");
+    ui.click("Evidence").command("3");
     assertThat(ui.text("#pane-evidence .combo-box")).endsWith("nccl_trace_rank_3");
     assertThat(ui.text(".cited")).contains("pending all_reduce on TENSOR_PARALLEL", "train.py:14");
 
@@ -149,6 +152,35 @@ class JourneyTest {
 
     ui.press(CONTROL, KeyCode.DIGIT5).clickIn(View.TIMELINE, "Go to step 1");
     assertThat(ui.text("#position")).startsWith("Step 1 of");
+  }
+
+  @Test
+  void playRunsToTheEndByItself() {
+    ui.open(Session.SAMPLES.resolve("cudecomp.grid")).press(CONTROL, KeyCode.F7);
+    assertThat(ui.here().moment().step()).isZero();
+    ui.press(KeyCode.F5);
+    while (!ui.here().moment().isEnd()) {
+      ui.settle();
+    }
+    assertThat(ui.text("#position")).endsWith("the end");
+  }
+
+  @Test
+  void variablesFollowTheReplayAndNamesAreCompleted() throws IOException {
+    ui.open(
+            Files.writeString(
+                folder.resolve("loop.grid"), "for turn in range(3):\n    world.barrier()\n"))
+        .command("1");
+    ui.press(CONTROL, KeyCode.DIGIT7).click("Variables").press(CONTROL, KeyCode.F7);
+    assertThat(ui.text("#inspector")).contains("turn 0");
+    assertThat(ui.press(KeyCode.F8).text("#inspector")).contains("turn 1");
+
+    select("barrier");
+    assertThat(ui.type("all_red").text("#headline")).contains("all_reduce");
+    ui.press(CONTROL, KeyCode.SPACE).press(KeyCode.TAB);
+    assertThat(Toolkit.call(() -> ui.workbench.workspace().script().getValue().text().get()))
+        .contains("world.all_reduce()");
+    assertThat(ui.press(CONTROL, KeyCode.F).type("R").text(".find-result")).endsWith("of 5");
   }
 
   @Test
@@ -246,7 +278,7 @@ class JourneyTest {
   @Test
   void theKeyboardReachesEveryPaneAndTheArrangementIsRemembered() {
     ui.command("sample training");
-    for (View view : View.values()) {
+    for (View view : Toolkit.call(() -> ui.workbench.dock().arrangement().views())) {
       int digit = (List.of(View.values()).indexOf(view) + 1) % 10;
       KeyCode key = KeyCode.valueOf("DIGIT" + digit);
       ui.press(
@@ -274,7 +306,7 @@ class JourneyTest {
     ui = new Session(folder.resolve("settings")).open(Session.SAMPLES.resolve("ring.grid"));
     Arrangement.Split found =
         (Arrangement.Split) Toolkit.call(() -> ui.workbench.dock().arrangement());
-    assertThat(found.views()).isEqualTo(left.views()).containsSequence(View.TEAMS, View.GRID);
+    assertThat(found.views()).isEqualTo(left.views()).containsSequence(View.TRAFFIC, View.GRID);
     assertThat(found.dividers().getFirst()).isBetween(0.34, 0.38);
     assertThat(ui.workbench.theme().get()).isEqualTo(Theme.LIGHT);
   }

@@ -39,7 +39,8 @@ class LaunchTest {
                     Overrides.NONE,
                     theme,
                     Cluster.GENERIC,
-                    SweepGrid.ColumnAxis.NODES),
+                    SweepGrid.ColumnAxis.NODES,
+                    List.of()),
                 shot)));
   }
 

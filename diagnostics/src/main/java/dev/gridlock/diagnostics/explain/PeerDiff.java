@@ -4,6 +4,7 @@ import dev.gridlock.diagnostics.stacks.StackPosition;
 import dev.gridlock.simulator.analysis.CallAlignment;
 import dev.gridlock.simulator.report.CallDiff;
 import dev.gridlock.simulator.trace.CallSite;
+import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Operation;
@@ -23,31 +24,52 @@ import java.util.stream.Stream;
 /// A culprit's collectives beside those of the peer that is most like it.
 ///
 /// @param own the culprit's calls from the point at which both records begin
-record PeerDiff(CallDiff diff, List<Integer> own, List<Integer> peers) {
+public record PeerDiff(CallDiff diff, List<Integer> own, List<Integer> peers) {
   private static final int PEERS_TRIED = 4;
 
   /// Older calls are not looked at.
   private static final int HORIZON = 20_000;
 
+  /// Which calls of two ranks are compared.
+  private enum Scope {
+    COLLECTIVES,
+    /// Also their unfinished messages to each other. Those that completed have met their partner,
+    /// in whatever order the two made them.
+    MESSAGES,
+    /// For ranks that have no communicator in common.
+    EVERYTHING
+  }
+
+  /// Any two ranks, whether or not they differ: the calls that they make together or, if there are
+  /// none, all their calls.
+  public static CallDiff between(Trace trace, int rank, int peer) {
+    PeerDiff found = align(trace, rank, peer, Scope.MESSAGES);
+    return (found.diff.rows().isEmpty() ? align(trace, rank, peer, Scope.EVERYTHING) : found).diff;
+  }
+
+  private boolean differs() {
+    return diff.firstDifference() < diff.rows().size();
+  }
+
   /// Empty if no peer shares a collective with it, or if their calls do not differ.
   static Optional<PeerDiff> of(Trace trace, int rank, RankList peers) {
     return peers.stream()
         .limit(PEERS_TRIED)
-        .mapToObj(peer -> between(trace, rank, peer))
-        .filter(each -> each.diff.firstDifference() < each.diff.rows().size())
+        .mapToObj(peer -> align(trace, rank, peer, Scope.COLLECTIVES))
+        .filter(each -> each.differs())
         .max(Comparator.comparingInt(each -> each.own.size() + each.peers.size()));
   }
 
-  private static PeerDiff between(Trace trace, int rank, int peer) {
+  private static PeerDiff align(Trace trace, int rank, int peer, Scope scope) {
     Calls calls = trace.calls();
-    List<Integer> own = shared(trace, rank, peer);
-    List<Integer> others = shared(trace, peer, rank);
+    List<Integer> own = compared(trace, rank, peer, scope);
+    List<Integer> others = compared(trace, peer, rank, scope);
     // A ring buffer keeps another stretch of the past on each rank.
     Map<Integer, Integer> starts = new HashMap<>();
     for (List<Integer> side : List.of(own, others)) {
       Set<Integer> met = new HashSet<>();
       side.stream()
-          .filter(call -> met.add(calls.communicator(call)))
+          .filter(call -> !isMessage(calls, call) && met.add(calls.communicator(call)))
           .forEach(call -> starts.merge(calls.communicator(call), calls.sequence(call), Math::max));
     }
     List<List<Integer>> sides =
@@ -57,22 +79,29 @@ record PeerDiff(CallDiff diff, List<Integer> own, List<Integer> peers) {
                     side.stream()
                         .filter(
                             call ->
-                                calls.sequence(call)
-                                    >= starts.getOrDefault(calls.communicator(call), 0))
+                                isMessage(calls, call)
+                                    || calls.sequence(call)
+                                        >= starts.getOrDefault(calls.communicator(call), 0))
                         .toList())
             .toList();
     Map<Integer, Object> places = new HashMap<>();
     // A root and the other members often call from different lines.
     IntFunction<Object> key =
         call ->
-            List.of(
-                calls.communicator(call),
-                calls.operation(call),
-                calls.signature(call).count(),
-                calls.signature(call).dtype(),
-                calls.operation(call).hasRoot()
-                    ? ""
-                    : places.computeIfAbsent(calls.siteNumber(call), _ -> place(calls, call)));
+            scope == Scope.MESSAGES && isMessage(calls, call)
+                ? List.of(
+                    calls.communicator(call),
+                    calls.operation(call).sends() ? calls.rank(call) : calls.peer(call))
+                : List.of(
+                    scope == Scope.EVERYTHING
+                        ? trace.communicatorOf(call).name()
+                        : calls.communicator(call),
+                    calls.operation(call),
+                    calls.signature(call).count(),
+                    calls.signature(call).dtype(),
+                    calls.operation(call).hasRoot()
+                        ? ""
+                        : places.computeIfAbsent(calls.siteNumber(call), _ -> place(calls, call)));
     return new PeerDiff(
         new CallDiff(
             rank,
@@ -93,18 +122,28 @@ record PeerDiff(CallDiff diff, List<Integer> own, List<Integer> peers) {
         : StackPosition.of(stack).key();
   }
 
-  /// The rank's collectives that `other` takes part in. One that is only known to have been made,
-  /// and not what it was, is left out.
-  private static List<Integer> shared(Trace trace, int rank, int other) {
+  private static boolean isMessage(Calls calls, int call) {
+    return calls.operation(call).role() == Operation.Role.POINT_TO_POINT;
+  }
+
+  /// A collective that is only known to have been made, and not what it was, is left out.
+  private static List<Integer> compared(Trace trace, int rank, int other, Scope scope) {
     Calls calls = trace.calls();
     return IntStream.range(Math.max(0, trace.callCount(rank) - HORIZON), trace.callCount(rank))
         .map(position -> trace.call(rank, position))
         .filter(
             call ->
-                calls.operation(call).role() == Operation.Role.COLLECTIVE
+                calls.operation(call).role() != Operation.Role.LOCAL
                     && (calls.operation(call) != Operation.COLLECTIVE || calls.stack(call) != null)
-                    && calls.communicator(call) != Communicator.NONE
-                    && trace.communicatorOf(call).members().contains(other))
+                    && calls.communicator(call) != Communicator.NONE)
+        .filter(
+            call ->
+                scope == Scope.EVERYTHING
+                    || (isMessage(calls, call)
+                        ? scope == Scope.MESSAGES
+                            && calls.peer(call) == other
+                            && calls.state(call) == CallState.PENDING
+                        : trace.communicatorOf(call).members().contains(other)))
         .boxed()
         .toList();
   }

@@ -26,11 +26,7 @@ public final class CallAlignment {
   /// Both sides must start at the same point of the program. A loop repeats its calls, so a plain
   /// diff could put a missing round anywhere; here it stands at the first call that differs.
   public static List<CallDiff.Row> align(Side own, Side peer) {
-    int shared = 0;
-    while (shared < Math.min(own.calls().length, peer.calls().length)
-        && own.key().apply(own.calls()[shared]).equals(peer.key().apply(peer.calls()[shared]))) {
-      shared++;
-    }
+    int shared = sharedStart(own, peer);
     List<CallDiff.Row> rows = new ArrayList<>();
     for (int at = Math.max(0, shared - CONTEXT); at < shared; at++) {
       rows.add(new CallDiff.Row(own.calls()[at], peer.calls()[at]));
@@ -57,6 +53,16 @@ public final class CallAlignment {
               }
             });
     return rows;
+  }
+
+  /// How many calls the two have in common before their first difference.
+  public static int sharedStart(Side own, Side peer) {
+    int shared = 0;
+    while (shared < Math.min(own.calls().length, peer.calls().length)
+        && own.key().apply(own.calls()[shared]).equals(peer.key().apply(peer.calls()[shared]))) {
+      shared++;
+    }
+    return shared;
   }
 
   /// One letter for each call, as the library compares text.

@@ -20,13 +20,8 @@ import java.util.Map;
 /// A scenario with everything that it needs to run.
 ///
 /// @param parameters every parameter's value, as `--set` spells it; defaults are filled in
-/// @param keepVariables whether the trace holds each rank's last variables, for an inspector
 public record Setup(
-    Scenario scenario,
-    Layout layout,
-    Map<String, String> parameters,
-    List<Fault> faults,
-    boolean keepVariables)
+    Scenario scenario, Layout layout, Map<String, String> parameters, List<Fault> faults)
     implements Workload, ScenarioInputs {
   public Setup {
     List<String> declared = scenario.parameters().stream().map(Parameter::name).toList();
@@ -61,7 +56,7 @@ public record Setup(
   }
 
   public Setup(Scenario scenario, Layout layout, Map<String, String> parameters) {
-    this(scenario, layout, parameters, List.of(), false);
+    this(scenario, layout, parameters, List.of());
   }
 
   /// The scenario on its own default layout and parameters.
@@ -75,8 +70,7 @@ public record Setup(
         Scenario.compile(origin.file(), origin.text()),
         origin.layout(),
         origin.parameters(),
-        origin.faults().stream().map(Fault::parse).toList(),
-        false);
+        origin.faults().stream().map(Fault::parse).toList());
   }
 
   @Override
@@ -98,21 +92,17 @@ public record Setup(
   }
 
   public Setup on(Layout other) {
-    return new Setup(scenario, other, parameters, faults, keepVariables);
+    return new Setup(scenario, other, parameters, faults);
   }
 
   public Setup with(String parameter, String value) {
     Map<String, String> changed = new HashMap<>(parameters);
     changed.put(parameter, value);
-    return new Setup(scenario, layout, changed, faults, keepVariables);
+    return new Setup(scenario, layout, changed, faults);
   }
 
   public Setup withFaults(List<Fault> injected) {
-    return new Setup(scenario, layout, parameters, injected, keepVariables);
-  }
-
-  public Setup keepingVariables() {
-    return new Setup(scenario, layout, parameters, faults, true);
+    return new Setup(scenario, layout, parameters, injected);
   }
 
   @Override

@@ -16,6 +16,9 @@ import dev.gridlock.simulator.trace.Trace;
 import it.unimi.dsi.fastutil.ints.IntArrayFIFOQueue;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.IntConsumer;
 
 /// Predicts a run. It moves no data: a match ends as soon as all its members have reached it and
 /// agree. Every call blocks wherever its standard allows, so no buffer can hide a hang.
@@ -40,6 +43,7 @@ public final class Simulator {
   private final IntColumn stillAwaited = new IntColumn();
   private final Prerequisites prerequisites;
   private boolean anyDead;
+  private IntConsumer beforeTurn = _ -> {};
 
   private Simulator(Execution execution, Timing timing) {
     this.timing = timing;
@@ -58,6 +62,30 @@ public final class Simulator {
     return new Simulator(new Execution(workload), timing)
         .runToEnd()
         .finish(Origin.Scripted.SIMULATOR, Ending.STOPPED);
+  }
+
+  /// The variables of some ranks, each as it makes its call at the given position, or else as the
+  /// run ends.
+  public static Map<Integer, Map<String, String>> variables(
+      Setup setup, Map<Integer, Integer> positions) {
+    Execution execution = new Execution(setup);
+    ScenarioPrograms programs = (ScenarioPrograms) execution.programs();
+    Map<Integer, Map<String, String>> found = new HashMap<>();
+    int[] made = new int[setup.ranks()];
+    int[] counted = {0};
+    Simulator simulator = new Simulator(execution, Timing.NOMINAL);
+    simulator.beforeTurn =
+        rank -> {
+          while (counted[0] < execution.calls().size()) {
+            made[execution.calls().rank(counted[0]++)]++;
+          }
+          if (made[rank] > positions.getOrDefault(rank, Integer.MAX_VALUE)) {
+            found.computeIfAbsent(rank, programs::variables);
+          }
+        };
+    simulator.runToEnd();
+    positions.keySet().forEach(rank -> found.computeIfAbsent(rank, programs::variables));
+    return found;
   }
 
   /// Runs a scenario with far more NVSHMEM team slots than it asks for.
@@ -103,6 +131,7 @@ public final class Simulator {
   private void run(int rank) {
     boolean goesOn = true;
     while (goesOn) {
+      beforeTurn.accept(rank);
       long now = clocks.get(rank) + timing.step();
       clocks.set(rank, now);
       goesOn =

@@ -18,7 +18,4 @@ public interface ScenarioInputs {
   Map<String, Object> values();
 
   List<Fault> faults();
-
-  /// Whether the trace holds each rank's last variables.
-  boolean keepVariables();
 }

@@ -10,11 +10,12 @@ import dev.gridlock.simulator.step.RankPrograms;
 import dev.gridlock.simulator.step.Recording;
 import dev.gridlock.simulator.step.Step;
 import dev.gridlock.simulator.trace.Decisions;
-import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.TeamSlots;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -117,24 +118,19 @@ public final class ScenarioPrograms implements RankPrograms {
     int window = Math.clamp(PLAN_IN_ALL / interpreters.length, 4, PLAN_PER_RANK);
     for (RankInterpreter interpreter : interpreters) {
       decisions.setPath(interpreter.rank, interpreter.path);
-      if (setup.keepVariables()) {
-        interpreter
-            .variables()
-            .forEach(
-                (name, value) ->
-                    recording.observe(
-                        Observation.Kind.VARIABLE,
-                        interpreter.rank,
-                        name,
-                        Values.show(value),
-                        null));
-      }
     }
     for (RankInterpreter interpreter : interpreters) {
       if (recording.roster.state(interpreter.rank) == RankState.BLOCKED) {
         plan(interpreter, window);
       }
     }
+  }
+
+  /// The rank's variables where it stands now, with their values as a scenario would spell them.
+  public Map<String, String> variables(int rank) {
+    Map<String, String> shown = new LinkedHashMap<>();
+    interpreters[rank].variables().forEach((name, value) -> shown.put(name, Values.show(value)));
+    return shown;
   }
 
   /// Lets a blocked rank go on alone, until it needs a result that it cannot know.

@@ -13,11 +13,14 @@ import dev.gridlock.simulator.layout.Order;
 import dev.gridlock.simulator.layout.Placement;
 import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.trace.Ending;
-import dev.gridlock.simulator.trace.Observation;
-import dev.gridlock.simulator.trace.Trace;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -28,12 +31,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LanguageTest {
   /// What each rank's `result` is when the scenario ends.
   private static List<String> results(Setup setup) {
-    Trace trace = Simulator.simulate(setup.keepingVariables());
-    assertThat(trace.ending()).isEqualTo(Ending.PROGRESSED);
-    return trace.observations().stream()
-        .filter(variable -> variable.name().equals("result"))
-        .map(Observation::value)
-        .toList();
+    assertThat(Simulator.simulate(setup).ending()).isEqualTo(Ending.PROGRESSED);
+    Map<Integer, Integer> atTheEnd = new HashMap<>();
+    IntStream.range(0, setup.ranks()).forEach(rank -> atTheEnd.put(rank, Integer.MAX_VALUE));
+    return new TreeMap<>(Simulator.variables(setup, atTheEnd))
+        .values().stream()
+            .map(variables -> variables.get("result"))
+            .filter(Objects::nonNull)
+            .toList();
   }
 
   @ParameterizedTest

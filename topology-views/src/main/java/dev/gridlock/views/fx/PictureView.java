@@ -45,6 +45,7 @@ public final class PictureView extends Region {
   private boolean dirty;
   private Point2D pointer = Point2D.ZERO;
   private boolean scrubbing;
+  private boolean wantsCloseUp;
 
   public PictureView(Source source, ObservableValue<Theme> theme, Consumer<Target> onPick) {
     this.source = source;
@@ -76,8 +77,20 @@ public final class PictureView extends Region {
     requestLayout();
   }
 
+  /// Zooms to the picture's close-up when it is next laid out.
+  public void closeUp() {
+    wantsCloseUp = true;
+    refresh();
+  }
+
+  /// The latest that was laid out.
+  public @Nullable Picture picture() {
+    return picture;
+  }
+
   /// Zooms all the way out.
   public void fit() {
+    wantsCloseUp = false;
     show(Viewport.of(viewport.sheet()));
   }
 
@@ -114,6 +127,9 @@ public final class PictureView extends Region {
       if (interest != null && !interest.equals(revealed)) {
         viewport = viewport.revealing(interest);
       }
+      Box closeUp = wantsCloseUp ? picture.closeUp() : null;
+      viewport = closeUp == null ? viewport : viewport.filledWith(closeUp);
+      wantsCloseUp = false;
       revealed = interest;
       dirty = true;
     }

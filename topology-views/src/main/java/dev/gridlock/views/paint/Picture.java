@@ -19,4 +19,14 @@ public interface Picture {
   default @Nullable Box interest() {
     return null;
   }
+
+  /// The size that its content fills, for a page, which cannot pan. Null if it has none of its own.
+  default @Nullable Box naturalSize() {
+    return null;
+  }
+
+  /// The part of the sheet that shows the fault, to zoom to.
+  default @Nullable Box closeUp() {
+    return null;
+  }
 }

@@ -63,6 +63,16 @@ public record Viewport(Sheet sheet, double zoomX, double zoomY, double left, dou
     return zoomed.panned(x - zoomed.x(sheetX(x)), y - zoomed.y(sheetY(y)));
   }
 
+  /// Zoomed and moved so that this part of the sheet fills the window, as far as it can.
+  public Viewport filledWith(Box onSheet) {
+    Viewport zoomed =
+        new Viewport(
+            sheet, window().width() / onSheet.width(), window().height() / onSheet.height(), 0, 0);
+    return zoomed.panned(
+        window().centreX() - zoomed.x(onSheet.centreX()),
+        window().centreY() - zoomed.y(onSheet.centreY()));
+  }
+
   /// Moved, if need be, to bring this part of the sheet into view.
   public Viewport revealing(Box onSheet) {
     Box box = shown(onSheet);

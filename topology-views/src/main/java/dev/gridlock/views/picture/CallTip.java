@@ -12,10 +12,10 @@ import dev.gridlock.views.replay.Playback;
 import java.util.StringJoiner;
 
 /// What the timeline says about the call under the pointer.
-final class CallTip {
+public final class CallTip {
   private CallTip() {}
 
-  static String of(Playback playback, int call) {
+  public static String of(Playback playback, int call) {
     Calls calls = playback.trace().calls();
     StringJoiner tip = new StringJoiner("\n");
     tip.add("Rank " + calls.rank(call) + ": " + playback.describe(call));

@@ -2,6 +2,7 @@ package dev.gridlock.views.picture;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.layout.Mesh;
+import dev.gridlock.simulator.report.CallDiff;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
@@ -22,9 +23,11 @@ import dev.gridlock.views.replay.Difference;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Playback;
 import dev.gridlock.views.replay.Seek;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/// Two traces side by side: one rank's calls around the first place where they differ.
+/// Two traces side by side: one rank's calls as a diff, from a little before their first
+/// difference.
 public final class ComparisonPicture implements Picture {
   private static final double ROW = 24;
   private static final double HEAD = 82;
@@ -66,7 +69,13 @@ public final class ComparisonPicture implements Picture {
 
   @Override
   public Sheet sheet() {
-    return Sheet.fixed(new Box(0, 0, context.width(), context.height()));
+    Box window = new Box(0, HEAD, context.width(), Math.max(ROW, context.height() - HEAD));
+    return new Sheet(window, window.width(), ROW * (difference.diff().rows().size() + 1), 1, 1);
+  }
+
+  @Override
+  public Box interest() {
+    return new Box(0, ROW * difference.diff().firstDifference(), 1, 3 * ROW);
   }
 
   @Override
@@ -93,11 +102,12 @@ public final class ComparisonPicture implements Picture {
       painter.text(others, MARGIN + room, 20, TextStyle.SMALL, theme.muted, Align.RIGHT);
     }
     double width = (room - MARGIN) / 2;
-    paintSide(painter, before, MARGIN, width, false);
-    paintSide(painter, after, 2 * MARGIN + width, width, true);
+    paintSide(painter, viewport, before, MARGIN, width, false);
+    paintSide(painter, viewport, after, 2 * MARGIN + width, width, true);
   }
 
-  private void paintSide(Painter painter, Side side, double x, double width, boolean live) {
+  private void paintSide(
+      Painter painter, Viewport viewport, Side side, double x, double width, boolean live) {
     Report report = side.playback().report();
     String verdict = report.verdict() + Labels.blame(report.culprits());
     int colour =
@@ -118,39 +128,65 @@ public final class ComparisonPicture implements Picture {
         Align.LEFT);
     painter.text(
         TextStyle.SMALL.fit(verdict, width - 16), x + 8, 66, TextStyle.SMALL, colour, Align.LEFT);
-    int rows = (int) Math.max(1, (context.height() - HEAD - 4) / ROW);
-    int first = Math.max(0, difference.position() - (rows - 1) / 2);
-    for (int row = 0; row < rows; row++) {
-      paintCall(
-          painter,
-          side.playback(),
-          first + row,
-          new Box(x, HEAD + row * ROW, width, ROW - 2).snapped(),
-          live);
+    painter.clipped(
+        viewport.window(),
+        () -> {
+          int first = (int) (viewport.top() / ROW);
+          for (int row = first;
+              row <= difference.diff().rows().size() && viewport.y(row * ROW) < context.height();
+              row++) {
+            paintRow(
+                painter,
+                side.playback(),
+                row,
+                new Box(x, viewport.y(row * ROW), width, ROW - 2).snapped(),
+                live);
+          }
+        });
+  }
+
+  private void paintRow(Painter painter, Playback playback, int index, Box box, boolean live) {
+    List<CallDiff.Row> rows = difference.diff().rows();
+    if (index == rows.size()) {
+      paintEnd(painter, playback, box, live);
+      return;
+    }
+    CallDiff.Row row = rows.get(index);
+    int call = live ? row.peerCall() : row.call();
+    if (row.differs()) {
+      painter.fill(box, 5, call == Calls.NONE ? theme.surface : theme.tint(theme.accent, 0.16));
+    }
+    if (index == difference.diff().firstDifference()) {
+      painter.outline(box, 5, Pen.solid(theme.accent, 1));
+    }
+    if (call != Calls.NONE) {
+      paintCall(painter, playback, call, row.differs(), box, live);
     }
   }
 
-  private void paintCall(Painter painter, Playback playback, int position, Box box, boolean live) {
-    int rank = difference.rank();
-    int call = Difference.call(playback, rank, position);
-    if (position == difference.position()) {
-      painter.panel(box, 5, theme.tint(theme.accent, 0.16), Pen.solid(theme.accent, 1));
-    }
+  /// How the rank ends, unless it has more calls than the diff holds.
+  private void paintEnd(Painter painter, Playback playback, Box box, boolean live) {
+    int last = playback.lanes().end(difference.rank()) - 1;
+    boolean whole =
+        last < playback.lanes().first(difference.rank())
+            || difference.diff().rows().stream()
+                .anyMatch(
+                    row -> (live ? row.peerCall() : row.call()) == playback.lanes().call(last));
+    Mark mark = whole ? Mark.of(playback.trace().roster().state(difference.rank())) : Mark.RUNNING;
+    String text =
+        !whole ? "and further calls" : mark == Mark.BLOCKED ? "gets no further" : mark.toString();
+    Glyphs.paint(painter, mark, box.x() + 28, box.centreY(), 10, theme);
+    painter.text(text, box.x() + 44, box.centreY(), TextStyle.BODY, theme.muted, Align.LEFT);
+  }
+
+  private void paintCall(
+      Painter painter, Playback playback, int call, boolean differs, Box box, boolean live) {
     double x = box.x() + 44;
     double y = box.centreY();
-    if (call == Calls.NONE) {
-      if (position == 0 || Difference.call(playback, rank, position - 1) != Calls.NONE) {
-        Mark mark = Mark.of(playback.trace().roster().state(rank));
-        Glyphs.paint(painter, mark, x - 16, y, 10, theme);
-        String text = mark == Mark.BLOCKED ? "gets no further" : mark.toString();
-        painter.text(text, x, y, TextStyle.BODY, theme.muted, Align.LEFT);
-      }
-      return;
-    }
+    int position = playback.trace().position(call);
     Calls calls = playback.trace().calls();
     boolean pending = calls.state(call) == CallState.PENDING;
-    int colour =
-        pending ? theme.danger : position < difference.position() ? theme.muted : theme.text;
+    int colour = pending ? theme.danger : differs ? theme.text : theme.muted;
     String text =
         Labels.call(playback, call) + members(playback, call) + (pending ? ", never ends" : "");
     painter.text(Words.number(position + 1L), x - 10, y, TextStyle.SMALL, theme.muted, Align.RIGHT);

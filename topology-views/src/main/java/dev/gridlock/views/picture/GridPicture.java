@@ -116,6 +116,22 @@ public final class GridPicture implements Picture {
   }
 
   @Override
+  public Box naturalSize() {
+    Box cells = plan.cells();
+    double scale = Math.min(1, 52 / plan.cellHeight());
+    boolean hasCloseUp = plan.window().width() < context.width() - 1;
+    return new Box(
+        0,
+        0,
+        hasCloseUp
+            ? context.width()
+            : Math.min(context.width(), Math.max(340, cells.width() * scale + 116)),
+        Math.min(
+            context.height(),
+            Math.max(hasCloseUp ? 200 : 0, cells.height() * scale + 34 + Legend.HEIGHT)));
+  }
+
+  @Override
   public @Nullable Box interest() {
     int rank = context.selection().rank();
     return rank < 0
@@ -197,16 +213,28 @@ public final class GridPicture implements Picture {
     Tiling tiling = plan.tiling();
     int width = tiling.tileWidth() + 1;
     int height = tiling.tileHeight() + 1;
-    int last = visibleCells.height < 12 ? 1 : visibleCells.bottom;
+    int last =
+        visibleCells.height < 12 && height * visibleCells.height < 30 ? 1 : visibleCells.bottom;
     for (int y = visibleCells.top / height * height; y < last; y += height) {
       double free = Double.NEGATIVE_INFINITY;
       for (int x = visibleCells.left / width * width; x < visibleCells.right; x += width) {
         Box box = visibleCells.box(x, y);
         int rank = box.x() < free ? -1 : tiling.rank(x, y);
         String title = rank < 0 ? "" : tiling.title(rank);
+        double room = Math.min(width * visibleCells.width, plan.window().right() - box.x()) - 4;
+        if (TextStyle.SMALL.width(title) > room) {
+          // "dp 1, pp 3" becomes "1,3".
+          title = title.replaceAll("[^,]*? (\\d+)", "$1");
+        }
         if (rank >= 0 && box.x() + TextStyle.SMALL.width(title) < plan.window().right()) {
+          if (visibleCells.height < 12 && y > 0) {
+            painter.fill(
+                new Box(box.x(), box.y() - 14, TextStyle.SMALL.width(title) + 3, 13),
+                2,
+                theme.background);
+          }
           painter.text(title, box.x() + 1, box.y() - 8, TextStyle.SMALL, theme.muted, Align.LEFT);
-          free = box.x() + TextStyle.SMALL.width(title) + 12;
+          free = box.x() + TextStyle.SMALL.width(title) + 4;
         }
       }
     }

@@ -13,10 +13,12 @@ import java.util.List;
 /// The timeline's left margin: each lane's rank, mark and node, or a ruler where lanes are thin.
 ///
 /// @param laneHeight on the sheet, before any zoom
-record LaneMargin(PictureContext context, Viewport viewport, double laneHeight) {
+/// @param area that of all lanes, the pinned ones too
+record LaneMargin(
+    PictureContext context, Viewport viewport, double laneHeight, LaneOrder order, Box area) {
   void paint(Painter painter, List<Lane> lanes) {
     Theme theme = context.theme();
-    Box window = viewport.window();
+    Box window = area;
     Raster stripes =
         new Raster(new Box(window.x() - 7, window.y(), 4, window.height()), theme.background);
     boolean named = laneHeight * viewport.zoomY() >= 12;
@@ -30,12 +32,20 @@ record LaneMargin(PictureContext context, Viewport viewport, double laneHeight) 
           (int) window.x(),
           lane.bottom(),
           !named && mark == Mark.CULPRIT ? theme.danger : hue);
-      if (named) {
+      if (lane.bottom() - lane.top() >= (named ? 8 : 12)) {
         double y = (lane.top() + lane.bottom()) / 2.0;
         boolean selected = context.selection().ranks().contains(rank);
         int colour = mark == Mark.CULPRIT ? theme.danger : selected ? theme.text : theme.muted;
         painter.text(
-            Integer.toString(rank), window.x() - 12, y, TextStyle.SMALL, colour, Align.RIGHT);
+            rank
+                + (order.alike(rank).size() > 1 && lane.top() >= viewport.window().y()
+                    ? " ×" + order.alike(rank).size()
+                    : ""),
+            window.x() - 12,
+            y,
+            TextStyle.SMALL,
+            colour,
+            Align.RIGHT);
         Glyphs.paint(painter, mark, 14, y, 9, theme);
       }
     }
@@ -49,8 +59,9 @@ record LaneMargin(PictureContext context, Viewport viewport, double laneHeight) 
     Box window = viewport.window();
     int interval = (int) Labels.roundInterval(24 / (laneHeight * viewport.zoomY()));
     int first = Math.ceilDiv((int) (viewport.sheetY(window.y()) / laneHeight), interval) * interval;
-    for (int rank = first; rank < context.playback().ranks(); rank += interval) {
-      double y = Math.max(window.y() + 6, viewport.y((rank + 0.5) * laneHeight));
+    for (int row = first; row < order.ranks.size(); row += interval) {
+      int rank = order.ranks.get(row);
+      double y = Math.max(window.y() + 6, viewport.y((row + 0.5) * laneHeight));
       if (y > window.bottom() - 6) {
         break;
       }

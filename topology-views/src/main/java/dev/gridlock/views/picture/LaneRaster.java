@@ -4,6 +4,7 @@ import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.trace.Access;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
+import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.Signature;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /// Draws the calls of the timeline's lanes as pixels, and keeps the labels that go on top.
@@ -58,12 +60,15 @@ final class LaneRaster {
   private final int right;
   private final int selectedMatch;
   private final int linkColour;
+  private final int communicator;
   private final List<Label> labels = new ArrayList<>();
   private final Map<Integer, Link> links = new HashMap<>();
   private final Map<Integer, List<Link>> linksByEnd = new HashMap<>();
   private final Map<Integer, String> waits = new HashMap<>();
 
-  LaneRaster(PictureContext context, TimeAxis axis, CallColours colours, Box area) {
+  LaneRaster(
+      PictureContext context, TimeAxis axis, CallColours colours, Box area, int communicator) {
+    this.communicator = communicator;
     this.context = context;
     this.axis = axis;
     this.colours = colours;
@@ -152,9 +157,17 @@ final class LaneRaster {
     if (TextStyle.SMALL.width(title) <= room) {
       return title;
     }
-    return room < Math.min(38, TextStyle.SMALL.width(operation))
-        ? ""
-        : TextStyle.SMALL.fit(operation, room);
+    if (room >= Math.min(38, TextStyle.SMALL.width(operation))) {
+      return TextStyle.SMALL.fit(operation, room);
+    }
+    // "all_reduce" becomes "AR".
+    String initials =
+        signature
+            .operation()
+            .toString()
+            .replaceAll("([a-z])[a-z]*_?", "$1")
+            .toUpperCase(Locale.ROOT);
+    return thread.isEmpty() && TextStyle.SMALL.width(initials) <= room + 2 ? initials : "";
   }
 
   /// Draws the lines that join the members of each match, once all lanes have been added.
@@ -175,6 +188,11 @@ final class LaneRaster {
   private void bar(int slot, int from, int to, boolean overlaps, int top, int bottom) {
     int call = lanes.call(slot);
     int width = to - from;
+    if (communicator != Communicator.NONE
+        && playback.trace().calls().communicator(call) != communicator) {
+      raster.fill(from, top, Math.max(from + 1, to - 1), bottom, theme.surface);
+      return;
+    }
     if (width < 4) {
       raster.fill(from, top, to, bottom, colours.active(call));
       return;

@@ -19,11 +19,7 @@ public final class Legend {
   private double x = 12;
 
   Legend(Painter painter, PictureContext context) {
-    this(painter, context, 0);
-  }
-
-  Legend(Painter painter, PictureContext context, double keptClear) {
-    this(painter, context.theme(), context.width() - keptClear, context.height());
+    this(painter, context.theme(), context.width(), context.height());
   }
 
   public Legend(Painter painter, Theme theme, double width, double height) {

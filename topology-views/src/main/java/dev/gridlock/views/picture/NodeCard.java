@@ -55,6 +55,10 @@ final class NodeCard {
   private final Moment moment;
   private final int host;
   private final RankList ranks;
+
+  /// How many ranks of unknown hosts find no seat. Culprits get theirs first.
+  private final int hidden;
+
   private final Measures measures;
   private final Box card;
 
@@ -65,7 +69,18 @@ final class NodeCard {
     this.card = card;
     theme = context.theme();
     moment = context.moment();
-    ranks = context.playback().hosts().ranks(host);
+    RankList all = context.playback().hosts().ranks(host);
+    hidden = Math.max(0, all.size() - measures.gpus());
+    ranks =
+        hidden == 0
+            ? all
+            : RankList.of(
+                all.stream()
+                    .boxed()
+                    .sorted(Comparator.comparing(rank -> !context.playback().isCulprit(rank)))
+                    .limit(measures.gpus())
+                    .mapToInt(rank -> rank)
+                    .toArray());
   }
 
   /// How many lines the host's communicators take.
@@ -82,7 +97,10 @@ final class NodeCard {
     boolean guilty = moment.marks(ranks).contains(Mark.CULPRIT);
     int edge = guilty ? theme.tint(theme.danger, 0.6) : theme.border;
     painter.panel(card, 8, theme.surface, Pen.solid(edge, 1));
-    String name = context.playback().hosts().name(host);
+    String name =
+        hidden == 0
+            ? context.playback().hosts().name(host)
+            : Words.number(hidden + (long) ranks.size()) + " elsewhere";
     double y = card.y() + PADDING + measures.cellHeight() / 2;
     painter.disc(card.x() + PADDING + 6, y, 4.5, context.hue(ranks.get(0)));
     String shown = TextStyle.STRONG.fit(name, measures.name() - 20);

@@ -46,7 +46,13 @@ public final class NodesPicture implements Picture {
     int[] sample = Arrays.copyOf(sorted, Math.min(SAMPLE, sorted.length));
     int lines =
         Arrays.stream(sample).map(host -> NodeCard.lines(context.playback(), host)).max().orElse(0);
-    int gpus = Arrays.stream(all).map(hosts::size).max().orElse(1);
+    // Ranks whose host is not known get a card no wider than a real host's.
+    int gpus =
+        Arrays.stream(all)
+            .filter(host -> host < context.trace().roster().hosts().size())
+            .map(hosts::size)
+            .max()
+            .orElse(1);
 
     Box window =
         new Box(0, 0, context.width(), Math.max(40, context.height() - Legend.HEIGHT)).snapped();
@@ -88,8 +94,10 @@ public final class NodesPicture implements Picture {
   }
 
   public static Picture of(PictureContext context) {
-    return context.playback().ranks() == 0
-        ? context.hint("No hosts", "The evidence does not say where the job ran.")
+    return context.trace().roster().hosts().isEmpty()
+        ? context.hint(
+            "The hosts are not known",
+            "The evidence does not say where the job ran. A log made with NCCL_DEBUG=INFO would.")
         : new NodesPicture(context);
   }
 
@@ -109,6 +117,15 @@ public final class NodesPicture implements Picture {
   @Override
   public Sheet sheet() {
     return sheet;
+  }
+
+  @Override
+  public Box naturalSize() {
+    return new Box(
+        0,
+        0,
+        Math.min(context.width(), Math.max(340, sheet.width())),
+        Math.min(context.height(), sheet.height() + Legend.HEIGHT));
   }
 
   @Override

@@ -92,6 +92,35 @@ final class TimeAxis {
     }
   }
 
+  /// Shades a measured range, and says how long it is.
+  void paintRange(Painter painter, long from, long to, Box area) {
+    long start = Math.min(from, to);
+    long end = Math.max(from, to);
+    double left = Math.max(area.x(), x(start));
+    double right = Math.min(area.right(), x(end));
+    if (start == end || right < left) {
+      return;
+    }
+    Playback playback = context.playback();
+    long nanos =
+        timed
+            ? end - start
+            : playback.times() == null
+                ? 0
+                : playback.timeOf((int) end) - playback.timeOf((int) start);
+    String duration = Labels.duration(nanos, nanos / 100);
+    String label =
+        timed ? duration : Words.count(end - start, "step") + (nanos == 0 ? "" : ", " + duration);
+    Theme theme = context.theme();
+    painter.fill(
+        new Box(left, area.y(), right - left, area.height()),
+        0,
+        Theme.translucent(theme.accent, 0.2));
+    Box tag = Box.around((left + right) / 2, 12, TextStyle.SMALL.width(label) + 14, 18).snapped();
+    painter.fill(tag, 9, theme.accent);
+    painter.text(label, tag.centreX(), 12, TextStyle.SMALL, theme.background, Align.CENTRE);
+  }
+
   private void cursor(Painter painter, double x, double bottom, int colour) {
     if (x >= window.x() && x <= window.right()) {
       painter.fill(new Box(x - 1, HEIGHT - 2, 1, bottom - HEIGHT + 2), 0, colour);

@@ -99,6 +99,11 @@ public final class WaitGraphPicture implements Picture {
   }
 
   @Override
+  public Box naturalSize() {
+    return layout.bounds().inset(-MARGIN - 1);
+  }
+
+  @Override
   public @Nullable Box interest() {
     int vertex = selected();
     if (vertex < 0) {

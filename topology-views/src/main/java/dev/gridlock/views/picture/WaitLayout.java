@@ -12,6 +12,7 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.DoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -23,7 +24,19 @@ final class WaitLayout {
   private static final double WINDING = HEIGHT / 2 + 38;
   private static final double ROW = HEIGHT + 26;
   private static final int SAMPLES = 64;
-  private static final double[] BOWS = {0, 50, -50, 110, -110, 190, -190, 280, -280};
+  private static final double[] BOWS = {
+    0, 50, -50, 110, -110, 190, -190, 280, -280, 400, -400, 560, -560
+  };
+  private static final List<Point> AIMS =
+      List.of(
+          new Point(0, 0),
+          new Point(-70, -20),
+          new Point(-70, 20),
+          new Point(70, -20),
+          new Point(70, 20));
+
+  /// The least distance between two arrowheads.
+  static final double HEAD = 14;
 
   /// An edge as points from one vertex's rim to the other's, with the place of its label.
   record Route(FoldedWaits.Edge edge, boolean onRing, List<Point> points, Box label) {}
@@ -199,27 +212,13 @@ final class WaitLayout {
     return route(edge, true, share -> onRing(seat + share));
   }
 
-  /// The straightest of some curves that keeps clear of what is there already.
+  /// The straightest of some curves that keeps clear of what is there already. Where the middle of
+  /// a vertex is taken by another arrowhead, the curve aims beside it.
   private Route curve(FoldedWaits.Edge edge) {
-    Box from = boxes[edge.from()];
-    Box to = boxes[edge.to()];
-    double dx = to.centreX() - from.centreX();
-    double dy = to.centreY() - from.centreY();
-    double length = Math.hypot(dx, dy);
     Route best = null;
     long fewest = Long.MAX_VALUE;
-    for (int at = 0; at < BOWS.length && fewest > 0; at++) {
-      double bow = BOWS[at] / length;
-      Route route =
-          route(
-              edge,
-              false,
-              share -> {
-                double aside = 2 * share * (1 - share) * bow;
-                return new Point(
-                    from.centreX() + share * dx + aside * dy,
-                    from.centreY() + share * dy - aside * dx);
-              });
+    for (int at = 0; at < BOWS.length * AIMS.size() && fewest > 0; at++) {
+      Route route = curve(edge, BOWS[at / AIMS.size()], AIMS.get(at % AIMS.size()));
       long collisions = collisions(route);
       if (collisions < fewest) {
         best = route;
@@ -229,6 +228,21 @@ final class WaitLayout {
     return requireNonNull(best);
   }
 
+  private Route curve(FoldedWaits.Edge edge, double bow, Point aim) {
+    Box from = boxes[edge.from()];
+    double dx = boxes[edge.to()].centreX() + aim.x() - from.centreX();
+    double dy = boxes[edge.to()].centreY() + aim.y() - from.centreY();
+    double length = Math.hypot(dx, dy);
+    return route(
+        edge,
+        false,
+        share -> {
+          double aside = 2 * share * (1 - share) * bow / length;
+          return new Point(
+              from.centreX() + share * dx + aside * dy, from.centreY() + share * dy - aside * dx);
+        });
+  }
+
   private Route route(FoldedWaits.Edge edge, boolean onRing, DoubleFunction<Point> path) {
     List<Point> points =
         IntStream.rangeClosed(0, SAMPLES)
@@ -236,26 +250,52 @@ final class WaitLayout {
             .filter(point -> !boxes[edge.from()].inset(-1).contains(point.x(), point.y()))
             .filter(point -> !boxes[edge.to()].inset(-2).contains(point.x(), point.y()))
             .toList();
-    Point middle = points.get(points.size() / 2);
-    Box label = Box.around(middle.x(), middle.y(), labelWidth(edge), 34);
+    // The label slides along its edge to where it covers least.
+    Box label =
+        DoubleStream.of(0.5, 0.38, 0.62, 0.25, 0.75)
+            .limit(onRing ? 1 : 5)
+            .mapToObj(share -> points.get((int) (share * points.size())))
+            .map(point -> Box.around(point.x(), point.y(), labelWidth(edge), 34))
+            .min(Comparator.comparingLong(this::covered))
+            .orElseThrow();
     return new Route(edge, onRing, points, label);
   }
 
+  /// An edge behind a vertex seems to end there, which is worse than any untidiness.
   private long collisions(Route route) {
-    long collisions = 0;
-
-    for (Box box : obstacles()) {
-      Box label = route.label();
-      boolean covered =
-          Math.abs(box.centreX() - label.centreX()) < (box.width() + label.width()) / 2 + 4
-              && Math.abs(box.centreY() - label.centreY())
-                  < (box.height() + label.height()) / 2 + 4;
-      collisions += covered ? SAMPLES : 0;
-      for (Point point : route.points()) {
-        collisions += box.contains(point.x(), point.y()) ? 1 : 0;
-      }
+    long collisions = covered(route.label());
+    for (Box box : boxes) {
+      collisions += crosses(route, box) ? 1000 : 0;
+    }
+    Point tip = route.points().getLast();
+    for (Route other : routes) {
+      Point theirs = other.points().getLast();
+      collisions += Math.hypot(tip.x() - theirs.x(), tip.y() - theirs.y()) < HEAD ? 100 : 0;
+      collisions += crosses(route, other.label()) ? 1 : 0;
     }
     return collisions;
+  }
+
+  private long covered(Box label) {
+    long boxesCovered =
+        obstacles().stream()
+            .filter(
+                box ->
+                    Math.abs(box.centreX() - label.centreX())
+                            < (box.width() + label.width()) / 2 + 4
+                        && Math.abs(box.centreY() - label.centreY())
+                            < (box.height() + label.height()) / 2 + 4)
+            .count();
+    return 20 * boxesCovered + routes.stream().filter(route -> crosses(route, label)).count();
+  }
+
+  private static boolean crosses(Route route, Box box) {
+    for (Point point : route.points()) {
+      if (box.contains(point.x(), point.y())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private List<Box> obstacles() {

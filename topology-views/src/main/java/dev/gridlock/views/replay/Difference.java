@@ -1,9 +1,13 @@
 package dev.gridlock.views.replay;
 
+import dev.gridlock.simulator.analysis.CallAlignment;
+import dev.gridlock.simulator.report.CallDiff;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.RankList;
 import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// The earliest point at which a rank acts differently in two traces. Source lines are not
@@ -11,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param position how many of the rank's calls are the same in both
 /// @param ranksThatDiffer among those that both traces have
-public record Difference(int rank, int position, int step, RankList ranksThatDiffer) {
+/// @param diff the rank's earlier calls, with the later ones as its peer's
+public record Difference(
+    int rank, int position, int step, RankList ranksThatDiffer, CallDiff diff) {
   /// Null if the ranks that both have do the same in both.
   public static @Nullable Difference between(Playback before, Playback after) {
     BitSet differing = new BitSet();
@@ -19,15 +25,15 @@ public record Difference(int rank, int position, int step, RankList ranksThatDif
     int firstPosition = 0;
     long earliest = Long.MAX_VALUE;
     for (int rank = 0; rank < Math.min(before.ranks(), after.ranks()); rank++) {
-      int shared = Math.min(count(before, rank), count(after, rank));
-      int position = 0;
-      while (position < shared && isSame(before, after, rank, position)) {
-        position++;
-      }
-      // Another call is a cause; the same call ending otherwise is only its effect.
-      boolean otherCall = position < shared && !isAlike(before, after, rank, position);
-      if (position < Math.max(count(before, rank), count(after, rank))) {
+      CallAlignment.Side one = side(before, rank);
+      CallAlignment.Side other = side(after, rank);
+      int position = CallAlignment.sharedStart(one, other);
+      if (position < Math.max(one.calls().length, other.calls().length)) {
         differing.set(rank);
+        // Another call is a cause; the same call ending otherwise is only its effect.
+        boolean otherCall =
+            position < Math.min(one.calls().length, other.calls().length)
+                && !key(before, one.calls()[position]).equals(key(after, other.calls()[position]));
         long order =
             2L * Math.min(step(before, rank, position), step(after, rank, position))
                 + (otherCall ? 0 : 1);
@@ -44,45 +50,34 @@ public record Difference(int rank, int position, int step, RankList ranksThatDif
             firstRank,
             firstPosition,
             step(after, firstRank, firstPosition),
-            RankList.sorted(differing));
+            RankList.sorted(differing),
+            new CallDiff(
+                firstRank,
+                firstRank,
+                CallAlignment.align(side(before, firstRank), side(after, firstRank))));
   }
 
-  /// The rank's call at this position, or [Calls#NONE].
-  public static int call(Playback playback, int rank, int position) {
-    return position < 0 || position >= count(playback, rank)
-        ? Calls.NONE
-        : playback.lanes().call(playback.lanes().first(rank) + position);
-  }
-
-  private static int count(Playback playback, int rank) {
-    return playback.lanes().end(rank) - playback.lanes().first(rank);
+  private static CallAlignment.Side side(Playback playback, int rank) {
+    CallSlots lanes = playback.lanes();
+    return new CallAlignment.Side(
+        IntStream.range(lanes.first(rank), lanes.end(rank)).map(lanes::call).toArray(),
+        call -> List.of(key(playback, call), playback.trace().calls().state(call)));
   }
 
   private static int step(Playback playback, int rank, int position) {
-    return position < count(playback, rank)
-        ? (int) playback.steps().start(playback.lanes().first(rank) + position)
+    int slot = playback.lanes().first(rank) + position;
+    return slot < playback.lanes().end(rank)
+        ? (int) playback.steps().start(slot)
         : playback.lastStep();
   }
 
-  private static boolean isSame(Playback before, Playback after, int rank, int position) {
-    return isAlike(before, after, rank, position)
-        && before.trace().calls().state(call(before, rank, position))
-            == after.trace().calls().state(call(after, rank, position));
-  }
-
-  private static boolean isAlike(Playback before, Playback after, int rank, int position) {
-    Calls ones = before.trace().calls();
-    Calls others = after.trace().calls();
-    int one = call(before, rank, position);
-    int other = call(after, rank, position);
-    return ones.signature(one).equals(others.signature(other))
-        && ones.peer(one) == others.peer(other)
-        && members(before, one).equals(members(after, other));
-  }
-
-  private static RankList members(Playback playback, int call) {
-    return playback.trace().calls().communicator(call) == Communicator.NONE
-        ? RankList.EMPTY
-        : playback.trace().communicatorOf(call).members();
+  private static Object key(Playback playback, int call) {
+    Calls calls = playback.trace().calls();
+    return List.of(
+        calls.signature(call),
+        calls.peer(call),
+        calls.communicator(call) == Communicator.NONE
+            ? RankList.EMPTY
+            : playback.trace().communicatorOf(call).members());
   }
 }

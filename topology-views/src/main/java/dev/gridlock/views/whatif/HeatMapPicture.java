@@ -36,6 +36,7 @@ public final class HeatMapPicture implements Picture {
   private final List<SweepGrid.Row> rows;
   private final List<SweepGrid.Column> columns;
   private final SweepGrid.Column home;
+  private final Layout shown;
   private final @Nullable Cursor open;
   private final @Nullable Cursor cursor;
   private final Set<Layout> winners = new HashSet<>();
@@ -53,6 +54,7 @@ public final class HeatMapPicture implements Picture {
     this.style = style;
     this.sweepGrid = sweepGrid;
     this.cursor = cursor;
+    this.shown = shown;
     theme = style.theme();
     rows = sweepGrid.rows();
     columns = sweepGrid.columns();
@@ -83,7 +85,7 @@ public final class HeatMapPicture implements Picture {
             .flatMap(column -> sweepGrid.ranking(column).stream())
             .anyMatch(outcome -> LayoutRating.of(outcome) == LayoutRating.HANGS);
     caveat = style.caveat(sweepGrid.model());
-    adviceLines = style.width() < 760 && style.height() >= 260 ? 3 : 2;
+    adviceLines = style.width() < 760 && style.height() >= 260 ? 4 : 3;
     double names =
         rows.stream().mapToDouble(row -> TextStyle.BODY.width(row.name())).max().orElse(0);
     double left = Math.rint(PictureStyle.MARGIN + Math.min(names + 10, style.width() * 0.4));
@@ -96,7 +98,7 @@ public final class HeatMapPicture implements Picture {
             Math.max(40, style.width() - left - PictureStyle.MARGIN),
             Math.max(20, style.height() - top - foot));
     cellWidth = Math.floor(Math.clamp(window.width() / columns.size(), 70, 320));
-    cellHeight = Math.floor(Math.clamp(window.height() / rows.size(), 17, 64));
+    cellHeight = Math.floor(Math.clamp(window.height() / Math.max(1, rows.size()), 17, 64));
   }
 
   @Override
@@ -114,7 +116,7 @@ public final class HeatMapPicture implements Picture {
   @Override
   public Target neighbour(int dx, int dy) {
     Cursor from = cursor != null ? cursor : open;
-    return from == null
+    return from == null || rows.isEmpty()
         ? new Cursor(0, columns.indexOf(home))
         : from.moved(dx, dy, rows.size(), columns.size());
   }
@@ -180,8 +182,20 @@ public final class HeatMapPicture implements Picture {
             + ": "
             + Character.toLowerCase(first.charAt(0))
             + first.substring(1));
+    Outcome own = sweepGrid.outcome(shown);
+    if (own != null) {
+      sentences.addFirst(
+          "The open grid, "
+              + shown.grid()
+              + ", "
+              + LayoutRating.describe(own)
+              + (own.isUsable() && LayoutRating.isTimed(own)
+                  ? " in about " + Words.duration(own.figures().seconds())
+                  : "")
+              + ".");
+    }
     List<String> lines = TextStyle.BODY.wrap(String.join(" ", sentences), style.room());
-    while (lines.size() > adviceLines && sentences.size() > 1) {
+    while (lines.size() > adviceLines && sentences.size() > (own == null ? 1 : 2)) {
       sentences.removeLast();
       lines = TextStyle.BODY.wrap(String.join(" ", sentences), style.room());
     }

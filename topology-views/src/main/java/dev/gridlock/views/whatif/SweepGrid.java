@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -35,6 +36,23 @@ public final class SweepGrid {
     NODES,
     /// There is one column.
     NOTHING
+  }
+
+  /// What the rows are sorted by, on the nodes at hand.
+  public enum RowOrder {
+    /// By shape, or by time for meshes, which have no natural order.
+    GRID,
+    TIME,
+    /// The bytes between nodes.
+    TRAFFIC
+  }
+
+  /// Which rows are shown, and how.
+  ///
+  /// @param text a part of their name
+  /// @param finishing whether only those that finish on the nodes at hand are
+  public record RowChoice(RowOrder order, String text, boolean finishing) {
+    static final RowChoice ALL = new RowChoice(RowOrder.GRID, "", false);
   }
 
   /// The size of a job and of its nodes.
@@ -55,6 +73,7 @@ public final class SweepGrid {
   private final Map<Layout, String> refusals = new ConcurrentHashMap<>();
   private final int size;
   private volatile List<Row> rows;
+  private volatile RowChoice choice = RowChoice.ALL;
 
   /// Chooses the layouts around that of `setup`, and simulates none yet.
   public SweepGrid(Setup setup, Cluster cluster, ColumnAxis across) {
@@ -125,7 +144,7 @@ public final class SweepGrid {
   /// The cell with this grid on nodes of this size.
   public @Nullable Cursor find(Layout layout) {
     Column column = new Column(layout.ranks(), layout.gpusPerNode());
-    List<Row> shown = rows;
+    List<Row> shown = rows();
     for (int row = 0; row < shown.size(); row++) {
       Layout there = shown.get(row).layouts().get(column);
       if (there != null && there.grid().equals(layout.grid())) {
@@ -137,7 +156,10 @@ public final class SweepGrid {
 
   /// Null where no grid of the row has the column's ranks.
   public @Nullable Layout at(Cursor cell) {
-    return rows.get(cell.row()).layouts().get(columns.get(cell.column()));
+    List<Row> shown = rows();
+    return cell.row() < shown.size()
+        ? shown.get(cell.row()).layouts().get(columns.get(cell.column()))
+        : null;
   }
 
   /// The best layout on the nodes at hand, other than `layout`.
@@ -163,8 +185,44 @@ public final class SweepGrid {
     return across;
   }
 
+  public void show(RowChoice chosen) {
+    choice = chosen;
+  }
+
+  /// Whether some row has the layout, on show or not.
+  public boolean has(Layout layout) {
+    return layouts(new Column(layout.ranks(), layout.gpusPerNode()))
+        .anyMatch(there -> there.grid().equals(layout.grid()));
+  }
+
+  /// Those on show.
   List<Row> rows() {
-    return rows;
+    RowChoice chosen = choice;
+    Column home = home(setup.layout());
+    Map<Layout, Outcome> known = Map.copyOf(outcomes);
+    Function<Row, Optional<Outcome>> usable =
+        row ->
+            Optional.ofNullable(row.layouts().get(home)).map(known::get).filter(Outcome::isUsable);
+    return rows.stream()
+        .filter(
+            row ->
+                row.name().contains(chosen.text())
+                    && (!chosen.finishing() || usable.apply(row).isPresent()))
+        .sorted(
+            Comparator.comparingDouble(
+                row ->
+                    chosen.order() == RowOrder.GRID
+                        ? 0
+                        : usable
+                            .apply(row)
+                            .map(Outcome::figures)
+                            .map(
+                                figures ->
+                                    chosen.order() == RowOrder.TIME
+                                        ? figures.seconds()
+                                        : (double) figures.bytesBetweenNodes())
+                            .orElse(Double.MAX_VALUE)))
+        .toList();
   }
 
   List<Column> columns() {

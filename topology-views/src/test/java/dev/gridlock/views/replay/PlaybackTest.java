@@ -186,8 +186,10 @@ class PlaybackTest {
     Playback before = Samples.of("node-communicator");
     Playback after = Samples.of("node-communicator", "agree=true");
     Difference difference = Difference.between(before, after);
-    assertThat(after.describe(Difference.call(after, difference.rank(), difference.position())))
-        .isEqualTo("all_reduce on node");
+    assertThat(difference.diff().rows())
+        .filteredOn(row -> row.call() == Calls.NONE)
+        .extracting(row -> after.describe(row.peerCall()))
+        .startsWith("all_reduce on node");
     assertThat(difference.ranksThatDiffer().size()).isEqualTo(12);
     assertThat(Difference.between(before, Samples.of("node-communicator"))).isNull();
   }

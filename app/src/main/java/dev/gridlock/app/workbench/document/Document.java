@@ -1,10 +1,10 @@
 package dev.gridlock.app.workbench.document;
 
+import dev.gridlock.app.job.EvidenceFiles;
 import dev.gridlock.app.report.ProfileAnswer;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Report;
-import dev.gridlock.simulator.store.TraceFile;
-import dev.gridlock.simulator.trace.Trace;
+import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.picture.ComparisonPicture;
 import dev.gridlock.views.replay.Playback;
@@ -32,6 +32,7 @@ public final class Document {
   private final ObjectProperty<ProfileAnswer> profile = new SimpleObjectProperty<>();
   private final ObjectProperty<Report> report = new SimpleObjectProperty<>();
   private final StringProperty account = new SimpleStringProperty("");
+  private final ObjectProperty<EvidenceFiles> evidence = new SimpleObjectProperty<>();
   private final ObservableValue<String> title;
   private @Nullable CapturePoller poller;
 
@@ -84,6 +85,11 @@ public final class Document {
     return report;
   }
 
+  /// Null unless it is a real job.
+  public ObservableValue<EvidenceFiles> evidence() {
+    return evidence;
+  }
+
   /// Null unless it holds descriptions of hosts.
   public ObservableValue<HostCheck> hosts() {
     return hosts;
@@ -123,11 +129,12 @@ public final class Document {
     }
   }
 
-  public void saveTrace(Trace trace, Path file) {
+  /// Writes a file off the UI thread, and shows a failure as the document's problem.
+  public void save(Path file, Runnable writing) {
     task.start(
         "Saving " + file.getFileName(),
         _ -> {
-          TraceFile.save(trace, file);
+          writing.run();
           return file;
         },
         _ -> {},
@@ -244,6 +251,8 @@ public final class Document {
     if (baseline.get() == null) {
       baseline.set(new ComparisonPicture.Side("As opened", playback));
     }
+    evidence.set(
+        playback.trace().origin() instanceof Origin.Captured ? new EvidenceFiles(playback) : null);
     viewState.set(ViewState.atEndOf(playback));
     report.set(playback.report());
     problem.set(null);

@@ -36,7 +36,8 @@ public final class Player {
 
   public Player(Workspace workspace) {
     this.workspace = workspace;
-    workspace.playback().subscribe(this::pause);
+    // Every step invalidates the playback, so only a change of it may pause.
+    workspace.playback().subscribe((_, _) -> pause());
     workspace.script().flatMap(Script::breakpoints).subscribe(this::findStops);
   }
 

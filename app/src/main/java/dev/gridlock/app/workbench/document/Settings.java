@@ -77,20 +77,29 @@ public final class Settings {
 
   /// The latest first, without those that are gone.
   public List<Path> recent() {
-    return IntStream.range(0, MOST_RECENT)
-        .mapToObj(place -> new File(get(RECENT + place, "")))
+    return paths(RECENT);
+  }
+
+  /// A list that [#setPaths] stored, without the paths that are gone.
+  List<Path> paths(String prefix) {
+    return IntStream.iterate(0, place -> values.containsKey(prefix + place), place -> place + 1)
+        .mapToObj(place -> new File(get(prefix + place, "")))
         .filter(file -> file.isAbsolute() && file.exists())
         .map(File::toPath)
         .toList();
   }
 
+  void setPaths(String prefix, List<Path> paths) {
+    forget(prefix);
+    for (int place = 0; place < paths.size(); place++) {
+      set(prefix + place, paths.get(place));
+    }
+  }
+
   void addRecent(Path path) {
     List<Path> paths =
         Stream.concat(Stream.of(path), recent().stream()).distinct().limit(MOST_RECENT).toList();
-    forget(RECENT);
-    for (int place = 0; place < paths.size(); place++) {
-      set(RECENT + place, paths.get(place));
-    }
+    setPaths(RECENT, paths);
     save();
   }
 

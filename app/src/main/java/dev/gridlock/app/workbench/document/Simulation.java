@@ -12,10 +12,10 @@ import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.scenario.Scenario;
 import dev.gridlock.simulator.scenario.code.Parameter;
-import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Origin;
-import dev.gridlock.simulator.trace.Trace;
+import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.views.picture.Labels;
+import dev.gridlock.views.replay.Moment;
 import dev.gridlock.views.replay.Playback;
 import java.util.HashMap;
 import java.util.List;
@@ -24,8 +24,6 @@ import java.util.function.Consumer;
 
 /// A script as it stood at one instant, ready to be simulated or run on any thread.
 public record Simulation(String file, String text, Overrides overrides) {
-  /// Beyond this, the variables would outweigh the trace.
-  public static final int MOST_RANKS_WITH_VARIABLES = 65_536;
 
   /// What came of it.
   ///
@@ -37,13 +35,20 @@ public record Simulation(String file, String text, Overrides overrides) {
     return new Simulation(script.name().getValue(), script.text().get(), script.overrides().get());
   }
 
-  /// The variables that a scenario's ranks end with. Keeping them would slow every edit down, so
-  /// they take a simulation of their own.
-  public static List<Observation> variables(Trace trace) {
-    return trace.origin() instanceof Origin.Scripted origin
-            && trace.roster().size() <= MOST_RANKS_WITH_VARIABLES
-        ? Simulator.simulate(Setup.of(origin).keepingVariables()).observations()
-        : List.of();
+  /// Some ranks' variables at a moment. Keeping them would slow every edit down, so they take a
+  /// simulation of their own.
+  public static Map<Integer, Map<String, String>> variables(Moment moment, RankList ranks) {
+    if (!(moment.trace().origin() instanceof Origin.Scripted origin)) {
+      return Map.of();
+    }
+    Playback playback = moment.playback();
+    Map<Integer, Integer> positions = new HashMap<>();
+    for (int rank : ranks.toArray()) {
+      int first = playback.lanes().first(rank);
+      int latest = playback.steps().latest(first, playback.lanes().end(rank), moment.step());
+      positions.put(rank, moment.isEnd() ? Integer.MAX_VALUE : Math.max(0, latest - first));
+    }
+    return Simulator.variables(Setup.of(origin), positions);
   }
 
   Result predict() {

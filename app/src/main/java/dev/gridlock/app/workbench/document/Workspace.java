@@ -1,5 +1,6 @@
 package dev.gridlock.app.workbench.document;
 
+import dev.gridlock.app.job.EvidenceFiles;
 import dev.gridlock.app.report.ProfileAnswer;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.replay.Playback;
@@ -15,12 +16,16 @@ import javafx.collections.ObservableList;
 /// The open documents, and the active one as everything that the panes watch. Each of those values
 /// is null while there is no such thing.
 public final class Workspace {
+  private static final int USUAL_FONT_SIZE = 12;
+
   private final Settings settings;
+  private final ObjectProperty<Integer> fontSize = new SimpleObjectProperty<>(USUAL_FONT_SIZE);
   private final Drafts drafts;
   private final ObservableList<Document> documents = FXCollections.observableArrayList();
   private final ObjectProperty<Document> active = new SimpleObjectProperty<>();
   private final ObservableValue<ViewState> viewState = active.flatMap(Document::viewState);
   private final ObservableValue<Playback> playback = viewState.map(ViewState::playback);
+  private final ObservableValue<EvidenceFiles> evidence = active.flatMap(Document::evidence);
   private final ObservableValue<Script> script = active.flatMap(Document::script);
   private final ObservableValue<HostCheck> hosts = active.flatMap(Document::hosts);
   private final ObservableValue<ProfileAnswer> profile = active.flatMap(Document::profile);
@@ -32,6 +37,7 @@ public final class Workspace {
   public Workspace(Settings settings, Consumer<String> onUnprotected) {
     this.settings = settings;
     this.drafts = new Drafts(settings, onUnprotected);
+    setFontSize((int) settings.number("font-size", USUAL_FONT_SIZE));
   }
 
   public ObservableList<Document> documents() {
@@ -69,6 +75,46 @@ public final class Workspace {
 
   public ObservableValue<BackgroundTask.Status> status() {
     return status;
+  }
+
+  /// Null unless the active document is a real job.
+  public ObservableValue<EvidenceFiles> evidence() {
+    return evidence;
+  }
+
+  /// Of code and logs.
+  public ObservableValue<Integer> fontSize() {
+    return fontSize;
+  }
+
+  public void setFontSize(int pixels) {
+    fontSize.set(Math.clamp(pixels, 9, 24));
+    settings.set("font-size", fontSize.get());
+  }
+
+  /// Notes the open documents, for [#restore] at the next start.
+  public void remember() {
+    settings.forget("open.");
+    List<Document> stored =
+        documents.stream().filter(document -> !document.paths().isEmpty()).toList();
+    for (int place = 0; place < stored.size(); place++) {
+      settings.setPaths("open." + place + ".", stored.get(place).paths());
+    }
+    settings.set("open.count", stored.size());
+    settings.set("open.active", stored.indexOf(active.get()));
+  }
+
+  /// Opens again what was open at the last exit, as far as it still exists.
+  public void restore() {
+    Document front = null;
+    for (int place = 0; place < Math.min(100, settings.number("open.count", 0)); place++) {
+      List<Path> paths = settings.paths("open." + place + ".");
+      Document document = paths.isEmpty() ? null : open(paths, Overrides.NONE);
+      front = place == (int) settings.number("open.active", -1) ? document : front;
+    }
+    if (front != null) {
+      active.set(front);
+    }
   }
 
   /// Changes the selection or the point in time.

@@ -17,8 +17,7 @@ public final class EditorPane extends StackPane {
   private final Map<Script, ScenarioEditor> editors = new HashMap<>();
   private final Node hint =
       Controls.hint(
-          "This is a real job",
-          "It has no scenario. The Evidence pane shows the files that it left behind.");
+          "This is a real job", "It has no scenario. The Source pane shows its own code.");
 
   public EditorPane(Workspace workspace) {
     this.workspace = workspace;
@@ -77,8 +76,6 @@ public final class EditorPane extends StackPane {
   private Optional<ScenarioEditor> editor() {
     return Optional.ofNullable(workspace.active().get())
         .map(document -> document.script().getValue())
-        .map(
-            script ->
-                editors.computeIfAbsent(script, _ -> new ScenarioEditor(script, workspace::pick)));
+        .map(script -> editors.computeIfAbsent(script, _ -> new ScenarioEditor(script, workspace)));
   }
 }

@@ -2,6 +2,7 @@ package dev.gridlock.app.workbench.editor;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.gridlock.app.workbench.ui.Appearance;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Citation;
@@ -23,12 +24,13 @@ import org.jspecify.annotations.Nullable;
 /// the line's tint and remark, which reach out over the text: restyling the text is far slower.
 final class Gutter extends Region {
   private static final double CHIPS = 78;
-  private static final double NUMBER = 30;
-  private static final double LINE = 19;
-  private static final double CHARACTER = 7.2;
+
   private static final PseudoClass SET = PseudoClass.getPseudoClass("set");
   private static final PseudoClass IDLE = PseudoClass.getPseudoClass("idle");
 
+  private final double lineHeight;
+  private final double character;
+  private final double numberWidth;
   private final Region editor;
   private final Consumer<Target> onPick;
   private final HBox chips = Controls.styled(new HBox(), "chips");
@@ -37,11 +39,20 @@ final class Gutter extends Region {
   private @Nullable Label remark;
   private LineMarks marks = LineMarks.NONE;
 
-  Gutter(int line, Region editor, Runnable onToggle, Consumer<Target> onPick) {
+  Gutter(
+      int line,
+      int lines,
+      int fontSize,
+      Region editor,
+      Runnable onToggle,
+      Consumer<Target> onPick) {
+    lineHeight = Appearance.lineHeight(fontSize);
+    character = 0.6 * fontSize;
+    numberWidth = lines < 1000 ? 30 : 38;
     this.editor = editor;
     this.onPick = onPick;
     getStyleClass().add("gutter");
-    setPrefSize(CHIPS + NUMBER + 6, LINE);
+    setPrefSize(CHIPS + numberWidth + 6, lineHeight);
     number.setText(Integer.toString(line));
     number.setOnMousePressed(
         event -> {
@@ -98,15 +109,15 @@ final class Gutter extends Region {
 
   @Override
   protected void layoutChildren() {
-    chips.resizeRelocate(2, 0, CHIPS - 2, LINE);
-    number.resizeRelocate(CHIPS + 2, 1, NUMBER - 2, LINE - 2);
+    chips.resizeRelocate(2, 0, CHIPS - 2, lineHeight);
+    number.resizeRelocate(CHIPS + 2, 1, numberWidth - 2, lineHeight - 2);
     tint.resizeRelocate(getWidth(), 0, editor.getWidth() - getWidth(), getHeight());
     Citation citation = marks.remark();
     if (remark != null && citation != null) {
       double room = editor.getWidth() - getWidth() - 10;
       double width = Math.min(room, remark.prefWidth(-1));
-      double indent = Math.min(Math.max(0, citation.at().column() - 1) * CHARACTER, room - width);
-      remark.resizeRelocate(Math.rint(getWidth() + indent), LINE + 1, width, LINE);
+      double indent = Math.min(Math.max(0, citation.at().column() - 1) * character, room - width);
+      remark.resizeRelocate(Math.rint(getWidth() + indent), lineHeight + 1, width, lineHeight);
     }
   }
 

@@ -19,6 +19,25 @@ final class Highlighter {
   private static final Set<String> KEYWORDS = Scenario.keywords();
   private static final Set<String> BUILT_IN = Scenario.builtInNames();
 
+  /// What the user's own Python has beyond a scenario.
+  private static final Set<String> PYTHON =
+      Set.of(
+          "import",
+          "from",
+          "as",
+          "class",
+          "try",
+          "except",
+          "finally",
+          "raise",
+          "lambda",
+          "yield",
+          "assert",
+          "del",
+          "async",
+          "await",
+          "nonlocal");
+
   private Highlighter() {}
 
   static StyleSpans<Collection<String>> spans(String text) {
@@ -59,7 +78,9 @@ final class Highlighter {
       default ->
           Character.isDigit(token.charAt(0))
               ? "number"
-              : KEYWORDS.contains(token) ? "keyword" : BUILT_IN.contains(token) ? "builtin" : "";
+              : KEYWORDS.contains(token) || PYTHON.contains(token)
+                  ? "keyword"
+                  : BUILT_IN.contains(token) ? "builtin" : "";
     };
   }
 }

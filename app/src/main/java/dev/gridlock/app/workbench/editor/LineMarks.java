@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,21 +37,33 @@ record LineMarks(
     if (moment == null) {
       return lines;
     }
+    return of(moment, moment.places(), _ -> true);
+  }
+
+  /// For the one file of a job that `isHere` accepts. Ranks stand at their innermost own frame.
+  static Map<Integer, LineMarks> of(
+      Moment moment, List<RankPosition> places, Predicate<Location> isHere) {
+    Map<Integer, LineMarks> lines = new HashMap<>();
     for (RankPosition place :
-        moment.places().stream().sorted(Comparator.comparing(RankPosition::mark)).toList()) {
-      List<CallSite> frames = place.site() == null ? List.of() : place.site().frames();
+        places.stream().sorted(Comparator.comparing(RankPosition::mark)).toList()) {
+      List<CallSite> frames = place.site() == null ? List.of() : place.site().own().frames();
       for (int depth = 0; depth < frames.size(); depth++) {
-        int line = frames.get(depth).location().line();
-        lines.put(line, lines.getOrDefault(line, NONE).with(place, depth == 0));
+        Location at = frames.get(depth).location();
+        if (isHere.test(at)) {
+          lines.put(at.line(), lines.getOrDefault(at.line(), NONE).with(place, depth == 0));
+        }
       }
     }
     if (moment.showsBlame()) {
       for (Finding finding : moment.playback().report().findings()) {
-        for (Citation first :
-            finding.evidence().subList(0, Math.min(1, finding.evidence().size()))) {
-          int line = first.at().line();
-          lines.put(line, lines.getOrDefault(line, NONE).remarking(first));
-        }
+        finding.evidence().stream()
+            .limit(1)
+            .filter(first -> isHere.test(first.at()))
+            .forEach(
+                first ->
+                    lines.put(
+                        first.at().line(),
+                        lines.getOrDefault(first.at().line(), NONE).remarking(first)));
       }
     }
     return lines;

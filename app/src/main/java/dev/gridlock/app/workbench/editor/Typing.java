@@ -23,6 +23,9 @@ final class Typing {
   }
 
   private void key(KeyEvent event) {
+    if (event.isConsumed()) {
+      return;
+    }
     KeyCode code = event.getCode();
     boolean plain = !event.isShortcutDown() && !event.isControlDown() && !event.isAltDown();
     if (code == KeyCode.ENTER && plain) {

@@ -1,19 +1,25 @@
 package dev.gridlock.app.workbench.panes;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.gridlock.app.job.EvidenceFiles;
+import dev.gridlock.app.job.Excerpt;
+import dev.gridlock.app.job.LineSearch;
 import dev.gridlock.app.workbench.document.BackgroundTask;
+import dev.gridlock.app.workbench.document.Problem;
+import dev.gridlock.app.workbench.document.ViewState;
 import dev.gridlock.app.workbench.document.Workspace;
+import dev.gridlock.app.workbench.ui.Appearance;
 import dev.gridlock.app.workbench.ui.Controls;
+import dev.gridlock.app.workbench.ui.FindBar;
 import dev.gridlock.app.workbench.ui.Rows;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Citation;
-import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.views.picture.Labels;
-import dev.gridlock.views.replay.Playback;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.scene.control.Button;
@@ -30,9 +36,8 @@ import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /// A file that a job left behind, at the line that was cited.
-final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
+final class EvidencePane extends BorderPane implements BackgroundTask.Owner, FindBar.Owner {
   private static final int PAGE = 1000;
-  private static final double ROW = 19;
 
   private final Workspace workspace;
   private final BackgroundTask task = new BackgroundTask();
@@ -48,7 +53,9 @@ final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
   private final Label remark = Controls.paragraph("", "quote-remark");
   private final Label quoted = Controls.label("", "code");
   private final VBox quote = Controls.styled(new VBox(remark, quoted), "quote");
-  private @Nullable Playback playback;
+  private final FindBar findBar = new FindBar(this::find, this::requestFocus);
+  private final VBox top = new VBox(bar, findBar);
+  private int rank = -1;
   private @Nullable EvidenceFiles files;
   private Location cited = Location.of("", 0);
   private Excerpt excerpt = new Excerpt(1, List.of(), false);
@@ -57,9 +64,11 @@ final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
     this.workspace = workspace;
     rows.setId("evidence");
     rows.getStyleClass().add("log");
-    rows.setFixedCellSize(ROW);
+    getStyleClass().add("sized");
+    rows.spell(line -> excerpt.lines().get(line - excerpt.first()));
+    workspace.fontSize().subscribe(size -> rows.setFixedCellSize(Appearance.lineHeight(size)));
     quoted.setWrapText(true);
-    quoted.setMaxHeight(5 * ROW);
+    quoted.setMaxHeight(64);
     chooser.setMaxWidth(Double.MAX_VALUE);
     chooser.setPrefWidth(60);
     chooser.setConverter(new FileNames());
@@ -76,7 +85,7 @@ final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
     lineField.setPrefColumnCount(6);
     lineField.setOnAction(_ -> goToTypedLine());
     setMinSize(0, 0);
-    Controls.follow(this, this::followDocument, workspace.playback());
+    Controls.follow(this, this::followDocument, workspace.viewState());
   }
 
   @Override
@@ -93,44 +102,91 @@ final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
     return task.isBusy();
   }
 
-  void open(Location asked) {
+  @Override
+  public FindBar findBar() {
+    return findBar;
+  }
+
+  void open(Location at) {
     followDocument();
     if (files != null) {
-      cited = files.reachable(asked);
-      String said = files.remark(asked);
-      remark.setText(
-          Words.capitalised(said.replace("`", ""))
-              + (cited.equals(asked) ? "" : " (" + Labels.where(asked) + ")"));
-      chooser.setValue(cited.file());
-      read(files, cited, true);
+      cited = at;
+      remark.setText(Words.capitalised(files.remark(at).replace("`", "")));
+      chooser.setValue(at.file());
+      read(files, at, true);
     }
   }
 
+  /// Starts at the first finding's evidence, and then follows the selected rank to its own file.
   private void followDocument() {
-    Playback now = workspace.playback().getValue();
-    if (now != null && now.equals(playback)) {
-      return;
-    }
-    playback = now;
-    task.cancel();
-    EvidenceFiles found = now == null ? null : new EvidenceFiles(now);
-    files = found == null || found.names().isEmpty() ? null : found;
-    setTop(files == null ? null : bar);
-    if (files == null) {
+    EvidenceFiles now = workspace.evidence().getValue();
+    ViewState here = workspace.viewState().getValue();
+    int before = rank;
+    rank = here == null ? -1 : here.selection().rank();
+    if (now == null || now.names().isEmpty()) {
+      files = null;
+      task.cancel();
+      setTop(null);
       explain(
           "No evidence files",
           "Open the folder with a real job's logs and dumps to read the lines that a finding cites.");
-    } else {
-      List<Finding> findings = requireNonNull(now).report().findings();
-      Location start =
-          findings.stream()
+    } else if (!now.equals(files)) {
+      files = now;
+      setTop(top);
+      chooser.getItems().setAll(now.names());
+      List<Location> citations =
+          now.playback().report().findings().stream()
               .flatMap(finding -> finding.evidence().stream())
               .map(Citation::at)
+              .toList();
+      Predicate<Location> readable = at -> now.contains(at.file());
+      open(
+          citations.stream()
+              .limit(1)
+              .filter(readable)
               .findFirst()
-              .orElse(Location.of(files.names().getFirst(), 0));
-      chooser.getItems().setAll(files.names());
-      open(start);
+              .or(() -> rank < 0 ? Optional.empty() : now.placeOf(rank))
+              .or(() -> citations.stream().filter(readable).findFirst())
+              .orElse(Location.of(now.names().getFirst(), 0)));
+    } else if (rank != before && rank >= 0) {
+      now.placeOf(rank).ifPresent(this::open);
     }
+  }
+
+  /// Looks through the whole file, not only the lines on show, and goes round at its ends.
+  private void find(String text, FindBar.Direction direction) {
+    EvidenceFiles source = files;
+    if (source == null) {
+      return;
+    }
+    String file = cited.file();
+    int from = cited.line() + (direction == FindBar.Direction.NEXT ? 1 : 0);
+    boolean back = direction == FindBar.Direction.PREVIOUS;
+    findBar.tell("Searching…");
+    task.start(
+        "Finding",
+        _ -> {
+          int[] best = {0};
+          source.search(
+              file,
+              new LineSearch(text, LineSearch.Severity.ANY),
+              hit -> {
+                boolean past = hit.line() >= from;
+                if (back && past && best[0] > 0 && best[0] < from) {
+                  return false;
+                }
+                best[0] = back || past || best[0] == 0 ? hit.line() : best[0];
+                return back || !past;
+              });
+          return best[0];
+        },
+        line -> {
+          findBar.tell(line == 0 ? "Not found" : "");
+          if (line > 0) {
+            open(Location.of(file, line));
+          }
+        },
+        failure -> findBar.tell(Problem.of(failure).message()));
   }
 
   private void goToTypedLine() {
@@ -187,7 +243,7 @@ final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
       quote(page.line());
     }
     int row = Math.max(0, page.line() - lines.first());
-    rows.getSelectionModel().select(row);
+    rows.choose(row);
     rows.reveal(row);
     if (focused) {
       rows.requestFocus();
@@ -211,7 +267,8 @@ final class EvidencePane extends BorderPane implements BackgroundTask.Owner {
 
   private Region draw(int line) {
     Label number = Controls.label(Integer.toString(line), "line-number");
-    number.setMinWidth(8 + 7.0 * Integer.toString(excerpt.last()).length());
+    number.setMinWidth(
+        8 + 0.6 * workspace.fontSize().getValue() * Integer.toString(excerpt.last()).length());
     HBox row =
         Controls.row(
             "log-line",

@@ -20,7 +20,7 @@ final class FactRow extends HBox {
 
   FactRow showing(RankFacts.Fact fact) {
     name.setText(fact.name());
-    value.setText(fact.value());
+    value.setText(fact.value().replace("`", ""));
     place.setText(fact.at() == null ? "" : Labels.where(fact.at()));
     Controls.restyle(this, "inspected", fact.style());
     return this;

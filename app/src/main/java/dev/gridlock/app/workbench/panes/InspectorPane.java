@@ -10,13 +10,14 @@ import dev.gridlock.app.workbench.ui.Segments;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Location;
-import dev.gridlock.simulator.trace.Observation;
+import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.views.replay.Mark;
 import dev.gridlock.views.replay.Moment;
 import dev.gridlock.views.replay.Playback;
 import dev.gridlock.views.replay.Seek;
 import dev.gridlock.views.replay.Selection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -24,7 +25,6 @@ import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.HBox;
-import org.jspecify.annotations.Nullable;
 
 /// The selected rank: its calls, variables, stack and settings.
 final class InspectorPane extends BorderPane implements BackgroundTask.Owner {
@@ -46,8 +46,8 @@ final class InspectorPane extends BorderPane implements BackgroundTask.Owner {
   private List<RankFacts.Fact> facts = List.of();
   private boolean picking;
   private final BackgroundTask task = new BackgroundTask();
-  private @Nullable Playback variablesOf;
-  private List<Observation> variables = List.of();
+  private List<Object> variablesOf = List.of();
+  private Map<Integer, Map<String, String>> variables = Map.of();
 
   InspectorPane(Workspace workspace, Consumer<Location> onCite) {
     this.workspace = workspace;
@@ -64,6 +64,7 @@ final class InspectorPane extends BorderPane implements BackgroundTask.Owner {
     rows.setPlaceholder(whenEmpty);
     rows.getStyleClass().add("fitted");
     setMinSize(0, 0);
+    workspace.active().subscribe((_, _) -> page.value().set(RankFacts.Page.CALLS));
     Controls.follow(this, this::update, workspace.viewState(), page.value());
   }
 
@@ -89,7 +90,7 @@ final class InspectorPane extends BorderPane implements BackgroundTask.Owner {
             + ", "
             + (moment.mark(rank) == Mark.CULPRIT ? "at fault" : Words.label(moment.state(rank))));
 
-    show(new RankFacts(moment, rank, variables(here.playback())).on(page.value().get()));
+    show(new RankFacts(moment, rank, variables(moment, rank)).on(page.value().get()));
     whenEmpty.setText(task.isBusy() ? "Simulating…" : page.value().get().whenEmpty);
     int call = here.selection().call() == Calls.NONE ? moment.call(rank) : here.selection().call();
     if (!picking) {
@@ -113,13 +114,16 @@ final class InspectorPane extends BorderPane implements BackgroundTask.Owner {
   }
 
   /// They are worked out when their page is first shown; until then there are none.
-  private List<Observation> variables(Playback playback) {
-    if (page.value().get() == RankFacts.Page.VARIABLES && !playback.equals(variablesOf)) {
-      variablesOf = playback;
-      variables = List.of();
+  private Map<Integer, Map<String, String>> variables(Moment moment, int rank) {
+    if (page.value().get() == RankFacts.Page.VARIABLES
+        && !List.of(moment, rank).equals(variablesOf)) {
+      variablesOf = List.of(moment, rank);
+      variables = Map.of();
+      RankList ranks =
+          RankList.of(rank).with(RankList.of(RankFacts.otherSide(moment.playback(), rank)));
       task.start(
           "Finding the variables",
-          _ -> Simulation.variables(playback.trace()),
+          _ -> Simulation.variables(moment, ranks),
           found -> {
             variables = found;
             update();

@@ -1,9 +1,13 @@
 package dev.gridlock.app.workbench.panes;
 
+import dev.gridlock.app.job.EvidenceFiles;
 import dev.gridlock.app.workbench.document.BackgroundTask;
+import dev.gridlock.app.workbench.document.UserSource;
 import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.editor.EditorPane;
+import dev.gridlock.app.workbench.editor.SourcePane;
 import dev.gridlock.app.workbench.ui.Controls;
+import dev.gridlock.app.workbench.ui.Overlay;
 import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.app.workbench.whatif.WhatIf;
 import dev.gridlock.simulator.Words;
@@ -26,11 +30,20 @@ public final class Panes {
   private final ObservableValue<Theme> theme;
   private final Consumer<View> reveal;
   private final WhatIf whatIf;
+  private final UserSource userSource;
+  private final Overlay overlay;
   private final Map<View, Node> made = new EnumMap<>(View.class);
   private @Nullable HostsPane hosts;
 
   /// `reveal` brings a pane to the front.
-  public Panes(Workspace workspace, ObservableValue<Theme> theme, Consumer<View> reveal) {
+  public Panes(
+      Workspace workspace,
+      ObservableValue<Theme> theme,
+      Consumer<View> reveal,
+      UserSource userSource,
+      Overlay overlay) {
+    this.userSource = userSource;
+    this.overlay = overlay;
     this.workspace = workspace;
     this.theme = theme;
     this.reveal = reveal;
@@ -49,6 +62,10 @@ public final class Panes {
     return (EditorPane) get(View.EDITOR);
   }
 
+  public SourcePane source() {
+    return (SourcePane) get(View.SOURCE);
+  }
+
   /// What takes the place of the docked panes for descriptions of hosts.
   public Node hostsPage() {
     hosts = new HostsPane(workspace);
@@ -63,17 +80,26 @@ public final class Panes {
     return new ProfilePane(workspace, theme, new ProblemsPane(workspace, this::cite));
   }
 
-  /// Shows a line of the scenario or of the evidence, or a host.
+  /// Shows a line of the scenario, of the evidence or of the user's source, or a host.
   public void cite(Location at) {
+    EvidenceFiles job = workspace.evidence().getValue();
     if (workspace.script().getValue() != null) {
       reveal.accept(View.EDITOR);
       editor().goTo(at);
     } else if (hosts != null && workspace.hosts().getValue() != null) {
       hosts.reveal(at.file());
-    } else {
+    } else if (job != null && job.contains(at.file())) {
       reveal.accept(View.EVIDENCE);
       ((EvidencePane) get(View.EVIDENCE)).open(at);
+    } else if (job != null) {
+      reveal.accept(View.SOURCE);
+      source().open(at);
     }
+  }
+
+  /// Zooms the timeline to the first divergence, now or when it next comes to the front.
+  public void showDivergence() {
+    ((TimelinePane) get(View.TIMELINE)).showDivergence();
   }
 
   /// Whether a pane still waits for work of its own.
@@ -93,7 +119,7 @@ public final class Panes {
             var cache = new WaitGraphPicture.Cache();
             yield PicturePane.of(workspace, theme, context -> WaitGraphPicture.of(context, cache));
           }
-          case TIMELINE -> new TimelinePane(workspace, theme);
+          case TIMELINE -> new TimelinePane(workspace, theme, this::cite);
           case PROBLEMS -> new ProblemsPane(workspace, this::cite);
           case INSPECTOR -> new InspectorPane(workspace, this::cite);
           case STACKS -> new StacksPane(workspace, this::cite);
@@ -102,6 +128,9 @@ public final class Panes {
           case WHAT_IF -> whatIf.heatMap();
           case VERSUS -> whatIf.versus();
           case TRAFFIC -> whatIf.traffic();
+          case DIFF -> new DiffPane(workspace, this::cite);
+          case SOURCE -> new SourcePane(workspace, userSource, overlay);
+          case SEARCH -> new SearchPane(workspace, this::cite);
           case LINKS -> whatIf.links();
         };
     pane.setId("pane-" + Words.label(view));

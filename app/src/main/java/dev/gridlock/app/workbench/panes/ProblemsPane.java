@@ -63,6 +63,7 @@ final class ProblemsPane extends StackPane {
               Optional.ofNullable(row.at()).ifPresent(onCite);
             });
     rows.setId("problems");
+    rows.spell(row -> (row.text() + "  " + row.aside()).strip());
     rows.setPlaceholder(
         Controls.hint("No problems", "Nothing is stuck, and there is nothing to note."));
     getChildren().add(rows);

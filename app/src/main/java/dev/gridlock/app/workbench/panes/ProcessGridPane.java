@@ -34,6 +34,13 @@ final class ProcessGridPane extends PicturePane {
     across.setId("axis-across");
     swapOnClash(down, across);
     swapOnClash(across, down);
+    workspace
+        .active()
+        .subscribe(
+            (_, _) -> {
+              offer(null);
+              offer(workspace.playback().getValue());
+            });
     Controls.follow(this, () -> offer(workspace.playback().getValue()), workspace.playback());
   }
 

@@ -1,6 +1,5 @@
 package dev.gridlock.app.workbench.panes;
 
-import dev.gridlock.app.workbench.document.Simulation;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.layout.Mesh;
 import dev.gridlock.simulator.trace.CallSite;
@@ -13,11 +12,11 @@ import dev.gridlock.views.picture.Labels;
 import dev.gridlock.views.replay.Divergence;
 import dev.gridlock.views.replay.Hosts;
 import dev.gridlock.views.replay.Moment;
+import dev.gridlock.views.replay.Playback;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,10 +29,7 @@ final class RankFacts {
   /// The inspector's pages.
   enum Page {
     CALLS("This rank made no recorded calls."),
-    VARIABLES(
-        "Only a scenario has variables. They are shown as the simulation ends, for up to "
-            + Words.count(Simulation.MOST_RANKS_WITH_VARIABLES, "rank")
-            + "."),
+    VARIABLES("Only a scenario has variables."),
     STACK("No stack is known for this rank at this step."),
     SETTINGS("The evidence holds no settings for this rank.");
 
@@ -56,9 +52,9 @@ final class RankFacts {
   private final Moment moment;
   private final Trace trace;
   private final int rank;
-  private final List<Observation> variables;
+  private final Map<Integer, Map<String, String>> variables;
 
-  RankFacts(Moment moment, int rank, List<Observation> variables) {
+  RankFacts(Moment moment, int rank, Map<Integer, Map<String, String>> variables) {
     this.variables = variables;
     this.moment = moment;
     this.trace = moment.trace();
@@ -112,7 +108,7 @@ final class RankFacts {
     String thread = Labels.thread(calls, call);
     CallSite site = calls.site(call);
     Location record = calls.record(call);
-    Location at = record == null && site != null ? site.location() : record;
+    Location at = site == null || site.location().file().isEmpty() ? record : site.location();
     return new Fact(
         Words.number(position + 1L),
         Labels.call(moment.playback(), call) + (thread.isEmpty() ? "" : " · " + thread) + state,
@@ -123,41 +119,36 @@ final class RankFacts {
 
   /// Those that differ on the other side of the divergence come first, the simplest at the top.
   private List<Fact> variables() {
-    int other = otherSide();
-    Map<String, String> theirs = new HashMap<>();
-    variablesOf(other).forEach(seen -> theirs.putIfAbsent(seen.name(), seen.value()));
-    Predicate<Observation> same =
-        seen -> theirs.getOrDefault(seen.name(), seen.value()).equals(seen.value());
-    return variablesOf(rank)
+    int other = otherSide(moment.playback(), rank);
+    Map<String, String> theirs = variables.getOrDefault(other, Map.of());
+    Predicate<Map.Entry<String, String>> same =
+        seen -> theirs.getOrDefault(seen.getKey(), seen.getValue()).equals(seen.getValue());
+    return variables.getOrDefault(rank, Map.of()).entrySet().stream()
         .sorted(
             Comparator.comparingInt(
-                seen -> same.test(seen) ? Integer.MAX_VALUE : seen.value().length()))
+                seen -> same.test(seen) ? Integer.MAX_VALUE : seen.getValue().length()))
         .map(
             seen ->
                 Fact.of(
-                    seen.name(),
-                    seen.value()
+                    seen.getKey(),
+                    seen.getValue()
                         + (same.test(seen)
                             ? ""
-                            : ", but " + theirs.get(seen.name()) + " on rank " + other),
-                    seen.at()))
+                            : ", but " + theirs.get(seen.getKey()) + " on rank " + other),
+                    null))
         .toList();
   }
 
-  private Stream<Observation> variablesOf(int owner) {
-    return variables.stream()
-        .filter(seen -> seen.kind() == Observation.Kind.VARIABLE && seen.rank() == owner);
-  }
-
   /// For a culprit, a rank that waits for one, and the other way round; or else the rank itself.
-  private int otherSide() {
-    Divergence divergence = moment.playback().divergence();
+  static int otherSide(Playback playback, int rank) {
+    Divergence divergence = playback.divergence();
     if (divergence == null || divergence.otherCall() == Calls.NONE) {
       return rank;
     }
-    return trace
+    return playback
+        .trace()
         .calls()
-        .rank(moment.playback().isCulprit(rank) ? divergence.call() : divergence.otherCall());
+        .rank(playback.isCulprit(rank) ? divergence.call() : divergence.otherCall());
   }
 
   private List<Fact> stack() {

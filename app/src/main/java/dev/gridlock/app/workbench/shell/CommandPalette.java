@@ -83,7 +83,7 @@ public final class CommandPalette extends VBox {
   private void move(int index) {
     if (!matches.getItems().isEmpty()) {
       int row = Math.floorMod(index, matches.getItems().size());
-      matches.getSelectionModel().select(row);
+      matches.choose(row);
       matches.scrollTo(Math.max(0, row - 5));
     }
   }

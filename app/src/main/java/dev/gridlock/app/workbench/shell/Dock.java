@@ -69,7 +69,12 @@ public final class Dock extends StackPane {
     root = bento.dockBuilding().root();
     root.addContainer(build(arrangement));
     getChildren().setAll(root);
-    current = docked.containsKey(current) ? current : arrangement.views().getFirst();
+    current = isInFront(current) ? current : arrangement.groups().getFirst().front();
+  }
+
+  @Override
+  public void requestFocus() {
+    reveal(current, true);
   }
 
   /// A command that is enabled only while the panes are on show.

@@ -54,6 +54,7 @@ public final class DocumentTabs extends HBox {
                     .report()
                     .map(report -> Words.label(report.verdict()))
                     .orElse(own.isEmpty() ? "none" : own))
+        .flatMap(verdict -> document.problem().map(_ -> "error").orElse(verdict))
         .when(shown)
         .subscribe(verdict -> light.getStyleClass().setAll("light", verdict));
     name.textProperty().bind(document.title().when(shown));

@@ -7,6 +7,7 @@ import dev.gridlock.app.workbench.document.Script;
 import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.app.workbench.ui.Overlay;
+import dev.gridlock.simulator.store.TraceFile;
 import dev.gridlock.views.replay.Playback;
 import java.io.File;
 import java.nio.file.Files;
@@ -173,7 +174,8 @@ public final class FileCommands {
     Playback playback = workspace.playback().getValue();
     Path file = choose("Save the trace", "job.trace");
     if (playback != null && file != null) {
-      workspace.withActive(document -> document.saveTrace(playback.trace(), file));
+      workspace.withActive(
+          document -> document.save(file, () -> TraceFile.save(playback.trace(), file)));
     }
   }
 

@@ -21,6 +21,8 @@ public final class KeyHelp {
           Map.entry("Zoom out to fit", "0"),
           Map.entry("Follow a row of a list", "Enter"),
           Map.entry("Open, compare a layout in What if", "Enter, Space"),
+          Map.entry("Measure a range of the timeline", "Shift+drag"),
+          Map.entry("Complete a name", "Ctrl+Space"),
           Map.entry("Comment lines in or out", "Ctrl+/"));
 
   private KeyHelp() {}

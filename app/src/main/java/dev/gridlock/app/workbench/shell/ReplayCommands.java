@@ -16,7 +16,7 @@ public record ReplayCommands(
     Command toDivergence,
     Command nextBreakpoint,
     Command previousBreakpoint) {
-  public static ReplayCommands of(Workspace workspace, Player player) {
+  public static ReplayCommands of(Workspace workspace, Player player, Runnable atDivergence) {
     ObservableValue<?> playback = workspace.playback();
     return new ReplayCommands(
         Command.of("Play or pause", "F5", player::playOrPause).needing(playback),
@@ -25,7 +25,13 @@ public record ReplayCommands(
         Command.of("Go to the start", "Shortcut+F7", () -> player.seek(0)).needing(playback),
         Command.of("Go to the end", "Shortcut+F8", () -> player.seek(Integer.MAX_VALUE))
             .needing(playback),
-        Command.of("Go to the first divergence", "Shortcut+D", player::toDivergence)
+        Command.of(
+                "Go to the first divergence",
+                "Shortcut+D",
+                () -> {
+                  player.toDivergence();
+                  atDivergence.run();
+                })
             .needing(workspace.playback().map(Playback::divergence)),
         Command.of("Go to the next breakpoint", "Shift+F8", () -> player.toBreakpoint(true))
             .needing(workspace.script()),

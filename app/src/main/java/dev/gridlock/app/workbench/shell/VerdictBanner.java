@@ -1,26 +1,33 @@
 package dev.gridlock.app.workbench.shell;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.gridlock.app.report.ProfileAnswer;
 import dev.gridlock.app.workbench.document.HostCheck;
 import dev.gridlock.app.workbench.document.Problem;
 import dev.gridlock.app.workbench.document.Workspace;
 import dev.gridlock.app.workbench.ui.Command;
 import dev.gridlock.app.workbench.ui.Controls;
+import dev.gridlock.app.workbench.ui.Copying;
 import dev.gridlock.app.workbench.ui.MessageLine;
 import dev.gridlock.diagnostics.preflight.Preflight;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.profile.ProfileReport;
 import dev.gridlock.simulator.profile.Slowdown;
+import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Finding;
 import dev.gridlock.simulator.report.Report;
+import dev.gridlock.simulator.report.RootCause;
 import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Trace;
 import dev.gridlock.views.picture.Labels;
 import dev.gridlock.views.replay.Playback;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javafx.geometry.Pos;
 import javafx.scene.control.Button;
 import javafx.scene.control.Hyperlink;
@@ -32,7 +39,9 @@ import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /// Says in three lines what happened, why, and what to do about it.
-public final class VerdictBanner extends HBox {
+public final class VerdictBanner extends HBox implements Copying.Source {
+  private final Label confidence = Controls.rigid(Controls.label("", "confidence"));
+  private final Hyperlink more = Controls.rigid(new Hyperlink());
   private final Label verdict = Controls.rigid(Controls.label("", "verdict"));
   private final MessageLine headline = new MessageLine("headline");
   private final Detail why = new Detail();
@@ -40,15 +49,30 @@ public final class VerdictBanner extends HBox {
   private final Button divergence;
   private final Consumer<Location> onCite;
 
-  public VerdictBanner(Workspace workspace, Command toDivergence, Consumer<Location> onCite) {
+  public VerdictBanner(
+      Workspace workspace, Command toDivergence, Consumer<Location> onCite, Runnable onMore) {
+    more.setId("more-findings");
+    more.setOnAction(_ -> onMore.run());
+    confidence.setId("confidence");
     this.onCite = onCite;
     verdict.setId("verdict");
     headline.setId("headline");
     divergence = toDivergence.button(Feather.GIT_BRANCH, "First divergence");
-    VBox words = Controls.styled(new VBox(headline, why, fix), "banner-words");
+    VBox words =
+        Controls.styled(
+            new VBox(Controls.row("banner-head", headline, more), why, fix), "banner-words");
     words.setMinWidth(0);
     HBox.setHgrow(words, Priority.ALWAYS);
-    getChildren().addAll(verdict, words, divergence);
+    Button copy =
+        Controls.iconButton(
+            Feather.COPY, "Copy the finding and its fix", () -> Copying.copy(copied()));
+    copy.setId("copy-finding");
+    getChildren()
+        .addAll(
+            Controls.rigid(Controls.styled(new VBox(verdict, confidence), "banner-verdict")),
+            words,
+            copy,
+            divergence);
     Controls.follow(
         this,
         () ->
@@ -70,6 +94,8 @@ public final class VerdictBanner extends HBox {
       @Nullable Problem problem) {
     why.clear();
     fix.clear();
+    Controls.show(confidence, false);
+    Controls.show(more, false);
     Controls.show(divergence, problem == null && playback != null && playback.divergence() != null);
     if (problem != null) {
       title("error", problem.message());
@@ -98,6 +124,7 @@ public final class VerdictBanner extends HBox {
     } else {
       Slowdown first = report.findings().getFirst();
       title(report.verdict().toString(), first.summary());
+      weigh(report.findings());
       why.set("Why", first.explanation().getFirst(), null);
       fix.set("Fix", first.fix(), null);
     }
@@ -106,7 +133,7 @@ public final class VerdictBanner extends HBox {
   private void show(Preflight preflight) {
     Report report = preflight.report();
     if (!report.findings().isEmpty()) {
-      show(report.verdict(), report.findings().getFirst());
+      show(report);
       return;
     }
     title(report.verdict().toString(), preflight.conclusion());
@@ -114,12 +141,47 @@ public final class VerdictBanner extends HBox {
     remark(report);
   }
 
-  private void show(Verdict outcome, Finding finding) {
-    title(outcome.toString(), finding.summary());
-    finding.evidence().stream()
-        .findFirst()
-        .ifPresent(first -> why.set("Why", MessageLine.spelledOut(first), first.at()));
+  private void show(Report report) {
+    Finding finding = report.findings().getFirst();
+    title(report.verdict().toString(), finding.summary());
+    weigh(report.findings());
+    Citation first = finding.evidence().stream().findFirst().orElse(null);
+    String cited = first == null ? "" : MessageLine.spelledOut(first);
+    // A citation such as "rank 6 stops here" is a caption for its line, and no reason by itself.
+    if (first == null
+        || cited.matches("(?s)(?:the first difference: )?ranks? \\d.*|.*\\bhere\\b.*")) {
+      String lead = finding.explanation().stream().findFirst().orElse("");
+      cited =
+          (lead
+                  + (first == null
+                      ? ""
+                      : " " + Words.capitalised(cited.replaceFirst(" here,?", "")) + " at"))
+              .strip();
+    }
+    why.set("Why", cited, first == null ? null : first.at());
     fix.set("Fix", finding.fix(), null);
+  }
+
+  private void weigh(List<? extends RootCause> findings) {
+    confidence.setText(findings.getFirst().confidence().toString());
+    more.setText(Words.count(findings.size() - 1L, "more finding"));
+    Controls.show(confidence, true);
+    Controls.show(more, findings.size() > 1);
+  }
+
+  @Override
+  public String copied() {
+    return Stream.of(headline, why, fix)
+        .map(Copying::textOf)
+        .filter(line -> !line.isEmpty())
+        .collect(joining("\n"));
+  }
+
+  @Override
+  public List<Command> commands() {
+    return fix.isVisible() && fix.key.getText().equals("Fix")
+        ? List.of(Command.of("Copy the fix", "", () -> Copying.copy(fix.text.text())))
+        : List.of();
   }
 
   private void show(Playback playback) {
@@ -127,7 +189,7 @@ public final class VerdictBanner extends HBox {
     Trace trace = playback.trace();
     String ranks = Words.count(trace.roster().size(), "rank");
     if (!report.findings().isEmpty()) {
-      show(report.verdict(), report.findings().getFirst());
+      show(report);
       return;
     }
     boolean scripted = trace.origin() instanceof Origin.Scripted;

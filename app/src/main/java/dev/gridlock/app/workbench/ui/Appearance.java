@@ -21,17 +21,28 @@ import javafx.scene.paint.Color;
 public final class Appearance {
   private Appearance() {}
 
-  public static void apply(Scene scene, Theme theme) {
+  public static void apply(Scene scene, Theme theme, int codeSize) {
     Fonts.of(TextStyle.BODY);
     var base = theme == Theme.DARK ? new PrimerDark() : new PrimerLight();
     Application.setUserAgentStylesheet(base.getUserAgentStylesheet());
-    String colours = Base64.getEncoder().encodeToString(colours(theme).getBytes(UTF_8));
+    String colours =
+        Base64.getEncoder().encodeToString((colours(theme) + sizes(codeSize)).getBytes(UTF_8));
     scene.setFill(Color.web(Theme.css(theme.background)));
     scene
         .getStylesheets()
         .setAll(
             "data:text/css;base64," + colours,
             requireNonNull(Appearance.class.getResource("workbench.css")).toExternalForm());
+  }
+
+  /// The height of a line of code or of a log.
+  public static double lineHeight(int codeSize) {
+    return Math.rint(codeSize * 1.32 + 3);
+  }
+
+  private static String sizes(int codeSize) {
+    return ".code-area,.paragraph-text>.text{-fx-font-size:%dpx;}.sized .code,.sized .line-number{-fx-font-size:%spx;}"
+        .formatted(codeSize, codeSize - 0.5);
   }
 
   private static String colours(Theme theme) {

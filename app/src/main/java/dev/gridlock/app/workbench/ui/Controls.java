@@ -2,6 +2,9 @@ package dev.gridlock.app.workbench.ui;
 
 import atlantafx.base.theme.Styles;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
@@ -12,6 +15,7 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
@@ -20,7 +24,9 @@ public final class Controls {
   private Controls() {}
 
   public static Label label(String text, String... styles) {
-    return styled(new Label(text), styles);
+    Label label = styled(new Label(text), styles);
+    label.setMnemonicParsing(false);
+    return label;
   }
 
   /// A label that grows downwards to show all its text.
@@ -83,9 +89,21 @@ public final class Controls {
     node.setManaged(shown);
   }
 
+  /// The node itself or its nearest ancestor that is of this type.
+  public static <T> Optional<T> around(@Nullable Node node, Class<T> type) {
+    return Stream.iterate(node, Objects::nonNull, Node::getParent)
+        .filter(type::isInstance)
+        .map(type::cast)
+        .findFirst();
+  }
+
   /// What a pane shows when it has nothing else.
-  public static Node hint(String title, String detail) {
-    VBox hint = styled(new VBox(label(title, "hint-title"), paragraph(detail, "muted")), "hint");
+  public static Node hint(String title, String detail, Node... actions) {
+    VBox hint =
+        styled(
+            new VBox(label(title, "hint-title"), paragraph(detail.replace("`", ""), "muted")),
+            "hint");
+    hint.getChildren().addAll(actions);
     hint.setMinSize(0, 0);
     return hint;
   }

@@ -4,9 +4,11 @@ import atlantafx.base.theme.Styles;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.HBox;
@@ -64,6 +66,20 @@ public final class Overlay extends StackPane {
         title,
         text,
         Stream.concat(Stream.of(answers), Stream.of(new Answer("Cancel", () -> {}))).toList());
+  }
+
+  /// Asks for one line of text.
+  public void prompt(String title, String text, String initial, Consumer<String> onAnswer) {
+    TextField field = new TextField(initial);
+    Runnable accept = () -> onAnswer.accept(field.getText().strip());
+    ask(title, text, new Answer("OK", accept));
+    ((VBox) getChildren().getFirst()).getChildren().add(2, field);
+    field.setOnAction(
+        _ -> {
+          close();
+          accept.run();
+        });
+    field.requestFocus();
   }
 
   /// Runs an action, and tells the user if it fails on something that they can put right.

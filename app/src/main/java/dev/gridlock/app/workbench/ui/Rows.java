@@ -1,17 +1,26 @@
 package dev.gridlock.app.workbench.ui;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.gridlock.simulator.Words;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javafx.scene.Node;
 import javafx.scene.control.ListCell;
 import javafx.scene.control.ListView;
+import javafx.scene.control.SelectionMode;
 import javafx.scene.control.skin.VirtualFlow;
 import javafx.scene.input.KeyCode;
+import javafx.scene.input.MouseButton;
 import javafx.scene.layout.Region;
 
 /// A list whose rows are drawn by a function, and do something on a click or on Enter.
-public final class Rows<T> extends ListView<T> {
+public final class Rows<T> extends ListView<T> implements Copying.Source {
+  private static final int MOST_COPIED = 10_000;
+
+  private Function<T, String> spelling;
   private int rowToReveal = -1;
 
   /// `draw` makes a row's node. With `wraps`, that gets the list's width and any height it needs.
@@ -23,6 +32,8 @@ public final class Rows<T> extends ListView<T> {
   /// far less than making and styling a new one.
   public Rows(Supplier<Function<T, Region>> drawers, boolean wraps, Consumer<T> onAction) {
     getStyleClass().add("rows");
+    getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
+    spelling = item -> Copying.textOf(drawers.get().apply(item));
     setMinSize(0, 0);
     setCellFactory(_ -> new Row(drawers.get(), wraps, onAction));
     setOnKeyPressed(
@@ -33,6 +44,34 @@ public final class Rows<T> extends ListView<T> {
             event.consume();
           }
         });
+  }
+
+  /// How a row is copied, if not as the words that it shows.
+  public void spell(Function<T, String> text) {
+    spelling = text;
+  }
+
+  @Override
+  public String copied() {
+    return spelled(getSelectionModel().getSelectedItems());
+  }
+
+  @Override
+  public List<Command> commands() {
+    String title =
+        getItems().size() > MOST_COPIED
+            ? "Copy the first " + Words.count(MOST_COPIED, "row")
+            : "Copy all";
+    return List.of(Command.of(title, "", () -> Copying.copy(spelled(getItems()))));
+  }
+
+  private String spelled(List<T> items) {
+    return items.stream().limit(MOST_COPIED).map(spelling).collect(joining("\n"));
+  }
+
+  /// Makes this the only selected row.
+  public void choose(int row) {
+    getSelectionModel().clearAndSelect(row);
   }
 
   /// Draws the rows on show again, when what their items stand for has changed.
@@ -81,8 +120,11 @@ public final class Rows<T> extends ListView<T> {
         setPrefWidth(0);
       }
       setOnMouseClicked(
-          _ -> {
-            if (!isEmpty()) {
+          event -> {
+            if (!isEmpty()
+                && event.getButton() == MouseButton.PRIMARY
+                && !event.isShiftDown()
+                && !event.isShortcutDown()) {
               onAction.accept(getItem());
             }
           });

@@ -19,7 +19,10 @@ public enum View {
   VERSUS("Side by side", Feather.COPY),
   TRAFFIC("Traffic", Feather.SHUFFLE),
   LINKS("Links", Feather.CPU),
-  TEAMS("Team slots", Feather.USERS);
+  TEAMS("Team slots", Feather.USERS),
+  DIFF("Two ranks", Feather.GIT_PULL_REQUEST),
+  SOURCE("Source", Feather.CODE),
+  SEARCH("Search", Feather.SEARCH);
 
   private final String title;
   private final Feather icon;

@@ -3,6 +3,7 @@ package dev.gridlock.app.workbench.whatif;
 import dev.gridlock.app.workbench.ui.Controls;
 import dev.gridlock.app.workbench.ui.Segments;
 import dev.gridlock.app.workbench.ui.View;
+import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.layout.Layout;
@@ -18,7 +19,12 @@ import dev.gridlock.views.whatif.SweepGrid;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import javafx.beans.value.ObservableValue;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
+import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
 /// The open scenario on every grid, against GPUs per node or node count.
@@ -27,6 +33,12 @@ final class HeatMapPane extends StudyPane {
       new Segments<>(
           List.of(SweepGrid.ColumnAxis.GPUS_PER_NODE, SweepGrid.ColumnAxis.NODES),
           choice -> choice == SweepGrid.ColumnAxis.NODES ? "Node count" : "GPUs per node");
+
+  private final Segments<SweepGrid.RowOrder> order =
+      new Segments<>(
+          List.of(SweepGrid.RowOrder.values()), choice -> Words.capitalised(Words.label(choice)));
+  private final TextField filter = new TextField();
+  private final CheckBox finishing = Controls.rigid(new CheckBox("Only those that finish"));
 
   /// All that a sweep depends on, but for the grid and the nodes that it is laid out around.
   private List<Object> inputs = List.of();
@@ -41,7 +53,42 @@ final class HeatMapPane extends StudyPane {
   HeatMapPane(WhatIf whatIf) {
     super(whatIf);
     across.value().bindBidirectional(whatIf.across());
-    bar(across, Controls.spring(), new ClusterMenu(whatIf.cluster(), this::complain));
+    filter.setId("grid-filter");
+    filter.setPromptText("Filter");
+    filter.setPrefColumnCount(7);
+    setTop(
+        new VBox(
+            Controls.row(
+                "pane-bar",
+                across,
+                Controls.spring(),
+                new ClusterMenu(whatIf.cluster(), this::complain)),
+            Controls.row(
+                "pane-bar",
+                Controls.rigid(Controls.label("Sort by", "muted")),
+                order,
+                Controls.spring(),
+                filter,
+                finishing)));
+    Stream.<ObservableValue<?>>of(
+            order.value(), filter.textProperty(), finishing.selectedProperty())
+        .forEach(
+            choice ->
+                choice.subscribe(
+                    (_, _) -> {
+                      cursor = null;
+                      view.fit();
+                      view.refresh();
+                    }));
+    whatIf
+        .workspace
+        .active()
+        .subscribe(
+            (_, _) -> {
+              order.value().set(SweepGrid.RowOrder.GRID);
+              filter.clear();
+              finishing.setSelected(false);
+            });
     onKey(KeyCode.ENTER, () -> underCursor().ifPresent(whatIf::open));
     onKey(KeyCode.SPACE, () -> underCursor().ifPresent(this::compare));
     view.setOnContextMenuRequested(
@@ -49,6 +96,7 @@ final class HeatMapPane extends StudyPane {
           Spot spot = view.spotAt(event.getX(), event.getY());
           if (spot != null && spot.target() instanceof OpenLayout(Layout layout)) {
             compare(layout);
+            event.consume();
           }
         });
     follow(whatIf.workspace.playback(), whatIf.cluster(), whatIf.across());
@@ -75,8 +123,7 @@ final class HeatMapPane extends StudyPane {
             axis);
     SweepGrid known = latest.get();
     // Opening one of its cells leaves the map as it is.
-    if (!now.equals(inputs)
-        || !(open.equals(centre) || (known != null && known.find(open) != null))) {
+    if (!now.equals(inputs) || !(open.equals(centre) || (known != null && known.has(open)))) {
       inputs = now;
       centre = open;
       latest = new AtomicReference<>();
@@ -105,6 +152,11 @@ final class HeatMapPane extends StudyPane {
     SweepGrid sweepGrid = latest.get();
     if (origin == null) {
       return whatIf.withoutScenario(style);
+    }
+    if (sweepGrid != null) {
+      sweepGrid.show(
+          new SweepGrid.RowChoice(
+              order.value().get(), filter.getText().strip(), finishing.isSelected()));
     }
     return sweepGrid == null
         ? waiting(style, "Choosing layouts…")

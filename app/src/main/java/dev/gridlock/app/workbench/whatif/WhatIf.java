@@ -39,7 +39,15 @@ public final class WhatIf {
     this.workspace = workspace;
     this.theme = theme;
     this.reveal = reveal;
-    workspace.active().addListener((_, _, _) -> rival.set(null));
+    workspace
+        .active()
+        .addListener(
+            (_, before, _) -> {
+              rival.set(null);
+              if (before != null) {
+                across.set(SweepGrid.ColumnAxis.GPUS_PER_NODE);
+              }
+            });
   }
 
   /// What the times are estimated for.

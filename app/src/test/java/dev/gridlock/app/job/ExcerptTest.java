@@ -1,4 +1,4 @@
-package dev.gridlock.app.workbench.panes;
+package dev.gridlock.app.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,0 +1,230 @@
+package dev.gridlock.app.job;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.gridlock.diagnostics.explain.PeerDiff;
+import dev.gridlock.diagnostics.stacks.StackPosition;
+import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.report.CallDiff;
+import dev.gridlock.simulator.report.Finding;
+import dev.gridlock.simulator.trace.CallSite;
+import dev.gridlock.simulator.trace.Calls;
+import dev.gridlock.simulator.trace.Location;
+import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.views.picture.Labels;
+import dev.gridlock.views.replay.Playback;
+import dev.gridlock.views.replay.RankPosition;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// Two ranks side by side: their calls as a diff, their stacks and their last lines.
+///
+/// @param heads who the two are, and what they are doing
+/// @param firstDifference its place among `calls`, or -1 if the calls agree
+public record RankComparison(
+    Pair ranks,
+    Row heads,
+    List<Row> calls,
+    int firstDifference,
+    List<Row> stacks,
+    List<Row> lines) {
+  /// The rank on the left and the one on the right.
+  public record Pair(int rank, int peer) {
+    /// A culprit and the rank most like it that waits for it; without a culprit, two ranks that
+    /// stand apart.
+    public static Pair usual(Playback playback) {
+      Finding finding = playback.report().findings().stream().findFirst().orElse(null);
+      if (finding != null && finding.diff() != null) {
+        return new Pair(finding.diff().rank(), finding.diff().peer());
+      }
+      RankList culprits = finding == null ? RankList.EMPTY : finding.culprits();
+      List<RankPosition> places = playback.end().places();
+      int rank =
+          !culprits.isEmpty()
+              ? culprits.get(0)
+              : Collections.min(places, Comparator.comparingInt(place -> place.ranks().size()))
+                  .ranks()
+                  .get(0);
+      return new Pair(
+          rank,
+          Stream.of(
+                  (finding == null ? RankList.EMPTY : finding.victims()).stream(),
+                  places.stream().mapToInt(place -> place.ranks().get(0)),
+                  IntStream.range(0, playback.ranks()))
+              .flatMapToInt(ranks -> ranks)
+              .filter(other -> other != rank)
+              .findFirst()
+              .orElse(rank));
+    }
+  }
+
+  /// How a cell is set.
+  public enum Style {
+    HEADING,
+    /// Both ranks have it.
+    SAME,
+    /// Only this rank has it.
+    OWN,
+    PLAIN,
+    /// A library's frames, or a remark.
+    FAINT,
+    EMPTY
+  }
+
+  /// One side of a row.
+  ///
+  /// @param at the user's source or the evidence
+  /// @param call its number if the cell is a call, or [Calls#NONE]
+  public record Cell(String text, Style style, @Nullable Location at, int call) {
+    static final Cell EMPTY = of("", Style.EMPTY, null);
+
+    static Cell of(String text, Style style, @Nullable Location at) {
+      return new Cell(text, style, at == null || at.file().isEmpty() ? null : at, Calls.NONE);
+    }
+
+    /// "train.py:12", or empty.
+    public String place() {
+      return at == null ? "" : Labels.where(at);
+    }
+  }
+
+  /// What the two ranks have at the same point.
+  public record Row(Cell left, Cell right) {}
+
+  /// Takes time in proportion to the two ranks' calls, so call it off the UI thread.
+  public static RankComparison of(Playback playback, RankRecords records, Pair ranks) {
+    CallDiff diff = PeerDiff.between(playback.trace(), ranks.rank(), ranks.peer());
+    RankRecords.Stack own = records.stack(ranks.rank());
+    RankRecords.Stack other = records.stack(ranks.peer());
+    return new RankComparison(
+        ranks,
+        new Row(head(playback, ranks.rank()), head(playback, ranks.peer())),
+        diff.rows().stream()
+            .map(
+                row ->
+                    new Row(call(playback, row.call(), row), call(playback, row.peerCall(), row)))
+            .toList(),
+        diff.firstDifference() < diff.rows().size() ? diff.firstDifference() : -1,
+        beside(frames(own, other), frames(other, own), "No stack"),
+        beside(
+            lines(records, ranks.rank()),
+            lines(records, ranks.peer()),
+            "No log line names this rank"));
+  }
+
+  public boolean isEmpty() {
+    return calls.isEmpty() && stacks.isEmpty() && lines.isEmpty();
+  }
+
+  /// One sentence on the calls.
+  public String conclusion() {
+    if (firstDifference < 0) {
+      return calls.isEmpty()
+          ? "No calls of these ranks were recorded."
+          : "Their recorded calls do not differ.";
+    }
+    boolean left = calls.get(firstDifference).left().call() != Calls.NONE;
+    return "First difference: rank "
+        + (left ? ranks.rank() : ranks.peer())
+        + " makes a call that rank "
+        + (left ? ranks.peer() : ranks.rank())
+        + " does not make there.";
+  }
+
+  private static Cell head(Playback playback, int rank) {
+    String activity = playback.end().activity(rank);
+    String state = Words.label(playback.end().state(rank));
+    return Cell.of(
+        (playback.isCulprit(rank) ? "at fault, " : "")
+            + (activity.equals(state) ? state : state + " in " + activity)
+            + playback.trace().roster().hostsOf(RankList.of(rank)).stream()
+                .map(host -> ", " + host)
+                .collect(joining()),
+        playback.isCulprit(rank) ? Style.OWN : Style.PLAIN,
+        null);
+  }
+
+  private static Cell call(Playback playback, int call, CallDiff.Row row) {
+    if (call == Calls.NONE) {
+      return Cell.EMPTY;
+    }
+    Calls calls = playback.trace().calls();
+    CallSite site = calls.site(call);
+    String state =
+        switch (calls.state(call)) {
+          case COMPLETED -> "";
+          case PENDING -> call == playback.stuckCall(calls.rank(call)) ? "stuck: " : "pending: ";
+          case PLANNED -> "not reached: ";
+        };
+    return new Cell(
+        state + Labels.call(playback, call),
+        row.differs() ? Style.OWN : Style.SAME,
+        site == null || site.location().file().isEmpty() ? calls.record(call) : site.location(),
+        call);
+  }
+
+  /// Innermost first. Of a run of library frames, only the one that was called is named.
+  private static List<Cell> frames(
+      RankRecords.@Nullable Stack stack, RankRecords.@Nullable Stack other) {
+    if (stack == null) {
+      return List.of();
+    }
+    Set<String> shared =
+        (other == null ? stack : other)
+            .top().frames().stream().map(StackPosition::key).collect(toSet());
+    List<CallSite> frames = stack.top().frames();
+    boolean folds = !stack.top().own().isInLibrary();
+    List<Cell> cells =
+        new ArrayList<>(List.of(Cell.of("Stack " + stack.origin(), Style.HEADING, stack.record())));
+    int folded = 0;
+    for (int depth = 0; depth < frames.size(); depth++) {
+      CallSite frame = frames.get(depth);
+      if (!folds || !frame.isInLibrary()) {
+        cells.add(
+            Cell.of(
+                Labels.function(frame),
+                shared.contains(StackPosition.key(frame)) ? Style.SAME : Style.OWN,
+                frame.location()));
+      } else if (depth + 1 < frames.size() && frames.get(depth + 1).isInLibrary()) {
+        folded++;
+      } else {
+        String inner = folded == 0 ? "" : " (" + Words.count(folded + 1L, "library frame") + ")";
+        // PyTorch wraps each collective in a logger.
+        CallSite called =
+            folded > 0 && frame.function().equals("wrapper") ? frames.get(depth - 1) : frame;
+        cells.add(Cell.of(Labels.function(called) + inner, Style.FAINT, called.location()));
+        folded = 0;
+      }
+    }
+    return cells;
+  }
+
+  private static List<Cell> lines(RankRecords records, int rank) {
+    List<Location> lines = records.lastLines(rank);
+    return Stream.concat(
+            Stream.of(Cell.of("Last log lines", Style.HEADING, null)).filter(_ -> !lines.isEmpty()),
+            lines.stream().map(line -> Cell.of(line.clipped(400).excerpt(), Style.PLAIN, line)))
+        .toList();
+  }
+
+  private static List<Row> beside(List<Cell> left, List<Cell> right, String whenNone) {
+    BiFunction<List<Cell>, Integer, Cell> cell =
+        (side, row) ->
+            row < side.size()
+                ? side.get(row)
+                : row == 0
+                    ? Cell.of(whenNone, Style.HEADING, null)
+                    : Cell.of("", Style.PLAIN, null);
+    return IntStream.range(0, Math.max(left.size(), right.size()))
+        .mapToObj(row -> new Row(cell.apply(left, row), cell.apply(right, row)))
+        .toList();
+  }
+}

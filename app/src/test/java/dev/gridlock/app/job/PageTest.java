@@ -1,0 +1,44 @@
+package dev.gridlock.app.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gridlock.app.Installation;
+import dev.gridlock.app.report.Answer;
+import dev.gridlock.app.report.HtmlReport;
+import dev.gridlock.app.report.Redaction;
+import dev.gridlock.diagnostics.Diagnosis;
+import dev.gridlock.diagnostics.Progress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PageTest {
+  private static String page(Path job, Redaction redaction) {
+    return HtmlReport.of(
+        Answer.of(Diagnosis.read(List.of(job), Progress.NONE)),
+        SourceRoots.of(List.of(), List.of(job)),
+        redaction);
+  }
+
+  @Test
+  void thePageIsAWholeTicket(@TempDir Path folder) throws IOException {
+    assertThat(page(Dumps.write(folder, 4, 2), null))
+        .contains(
+            "Rank 2 beside rank",
+            "First difference",
+            "Stack at the call that never ends",
+            "The source at train.py:",
+            Installation.VERSION)
+        .contains("dist.broadcast(batch.scale, 0)  # &lt;b&gt;only here")
+        .doesNotContain("hf_abcdef");
+  }
+
+  @Test
+  void whatItQuotesIsRedacted(@TempDir Path folder) throws IOException {
+    assertThat(page(Dumps.write(folder, 4, 2), new Redaction()))
+        .contains("dist.broadcast")
+        .doesNotContain("maria", "10.1.2.3", "hf_abcdef", folder.toString());
+  }
+}
