@@ -15,7 +15,7 @@ class HostsJourneyTest {
       assertThat(session.text(".hosts")).contains("dgx01 dgx02 dgx03 dgx04", "Driver");
       assertThat(session.text(".host-cell.fault")).startsWith("none");
       assertThat(session.text("#problems")).contains("matches no usable interface");
-      session.click(".banner .hyperlink");
+      session.click(".banner .cited-place");
       assertThat(session.text(".host-name:cited")).isEqualTo("dgx03");
       session.click("#only-marked");
       assertThat(session.text(".hosts")).contains("memlock", "NCCL_PROTO").doesNotContain("Driver");

@@ -22,7 +22,9 @@ class SamplesJourneyTest {
       assertThat(session.shows("#pane-timeline")).isTrue();
       session.press(KeyCode.CONTROL, KeyCode.DIGIT7);
       assertThat(session.text("#inspector")).contains("signal to rank 1 · block 0, thread 0");
-      session.open(Session.SAMPLES.resolve("signal-litmus.grid"));
+      session
+          .open(Session.SAMPLES.resolve("signal-litmus.grid"))
+          .press(KeyCode.CONTROL, KeyCode.DIGIT7);
       assertThat(session.text("#inspector"))
           .contains("put data[0] on rank 1")
           .doesNotContain("thread");

@@ -75,7 +75,9 @@ class WhatIfPicturesTest {
     SweepGrid sweepGrid = sweepGrid(setup, SweepGrid.ColumnAxis.GPUS_PER_NODE);
     HeatMapPicture map = new HeatMapPicture(FRAME, sweepGrid, setup.layout(), null);
     Recording drawn = Recording.of(map);
-    assertThat(drawn.words().getFirst()).startsWith("On 3 nodes of 4 GPUs: use 3x4.");
+    assertThat(drawn.words().getFirst())
+        .startsWith(
+            "The open grid, 4x3, hangs, ranks 3 and 8 at fault. On 3 nodes of 4 GPUs: use 3x4.");
     assertThat(drawn.words()).anyMatch(text -> text.startsWith("Times are estimates"));
     assertThat(drawn.under("hangs").target()).isEqualTo(new OpenLayout(setup.layout()));
     assertThat(sweepGrid.at((Cursor) map.neighbour(0, -1))).isEqualTo(Layout.of(Grid.of(3, 4), 4));

@@ -134,10 +134,10 @@ public final class SourcePane extends BorderPane implements BackgroundTask.Owner
           job.playback().report().findings().stream()
               .flatMap(finding -> finding.evidence().stream())
               .map(Citation::at);
+      RankRecords.Stack stack =
+          job.playback().ranks() == 0 ? null : job.records().stack(Math.max(0, rank));
       Stream<Location> stands =
-          Stream.ofNullable(
-                  job.playback().ranks() == 0 ? null : job.records().stack(Math.max(0, rank)))
-              .map(stack -> stack.top().own().location());
+          stack == null ? Stream.empty() : Stream.of(stack.top().own().location());
       Stream.concat(cited.filter(_ -> fresh), stands)
           .filter(at -> SourceRoots.isSource(at.file()))
           .findFirst()

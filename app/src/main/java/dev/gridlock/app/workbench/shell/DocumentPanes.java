@@ -49,7 +49,7 @@ public final class DocumentPanes {
     return offered.map(views -> views.contains(view));
   }
 
-  /// @param others whether another document is open to compare with
+  /// With `others`, another document is open to compare with.
   public void show(Document document, boolean others, double width) {
     ViewState here = document.viewState().getValue();
     boolean scenario = document.script().getValue() != null;

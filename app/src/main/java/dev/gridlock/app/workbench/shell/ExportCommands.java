@@ -6,6 +6,7 @@ import dev.gridlock.app.job.SourceRoots;
 import dev.gridlock.app.report.Answer;
 import dev.gridlock.app.report.HtmlReport;
 import dev.gridlock.app.report.PerfettoTrace;
+import dev.gridlock.app.report.ProfileAnswer;
 import dev.gridlock.app.report.Redaction;
 import dev.gridlock.app.workbench.document.Document;
 import dev.gridlock.app.workbench.document.UserSource;
@@ -19,6 +20,7 @@ import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import javafx.beans.binding.Bindings;
 
 /// Writes what `--html` and `--perfetto` write, for the active document.
 public record ExportCommands(Workspace workspace, FileCommands files, UserSource source) {
@@ -27,7 +29,14 @@ public record ExportCommands(Workspace workspace, FileCommands files, UserSource
             redacted ? "Export the page, redacted…" : "Export the page…",
             "",
             () -> workspace.withActive(document -> page(document, redacted)))
-        .needing(workspace.playback());
+        .needing(
+            Bindings.createObjectBinding(
+                () ->
+                    workspace.profile().getValue() != null
+                        ? workspace.profile().getValue()
+                        : workspace.playback().getValue(),
+                workspace.profile(),
+                workspace.playback()));
   }
 
   public Command perfetto() {
@@ -47,6 +56,18 @@ public record ExportCommands(Workspace workspace, FileCommands files, UserSource
   }
 
   private void page(Document document, boolean redacted) {
+    ProfileAnswer profile = document.profile().getValue();
+    if (profile != null) {
+      Redaction redaction = new Redaction();
+      redaction.learnHosts(profile.trace().roster().hosts());
+      redaction.learnFiles(document.paths().stream().map(Path::toString).toList());
+      redaction.learnFiles(profile.trace().calls().files().values());
+      write(
+          document,
+          "gridlock.html",
+          out -> out.write(redacted ? redaction.page(profile.html()) : profile.html()));
+      return;
+    }
     Answer answer = answer();
     List<Path> folders =
         answer.report().findings().stream()

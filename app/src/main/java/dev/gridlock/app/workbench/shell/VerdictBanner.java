@@ -236,6 +236,7 @@ public final class VerdictBanner extends HBox implements Copying.Source {
       super(6);
       setAlignment(Pos.CENTER_LEFT);
       place.setMnemonicParsing(false);
+      place.getStyleClass().add("cited-place");
       getChildren().addAll(key, text, place);
     }
 

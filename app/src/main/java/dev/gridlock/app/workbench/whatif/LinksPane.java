@@ -1,5 +1,6 @@
 package dev.gridlock.app.workbench.whatif;
 
+import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.views.paint.Picture;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.whatif.Cursor;
@@ -14,7 +15,7 @@ final class LinksPane extends StudyPane {
   LinksPane(WhatIf whatIf) {
     super(whatIf);
     bar(new ClusterMenu(whatIf.cluster(), this::complain));
-    follow(whatIf.cluster());
+    follow(whatIf.cluster(), whatIf.workspace.evidence());
   }
 
   @Override
@@ -25,6 +26,12 @@ final class LinksPane extends StudyPane {
 
   @Override
   Picture picture(PictureStyle style) {
+    if (whatIf.workspace.evidence().getValue() != null
+        && whatIf.cluster().get().equals(Cluster.GENERIC)) {
+      return style.hint(
+          "The wiring is not known",
+          "A job's evidence does not describe its nodes. Choose a cluster, or a topology file.");
+    }
     return new LinksPicture(style, whatIf.cluster().get(), cursor);
   }
 
