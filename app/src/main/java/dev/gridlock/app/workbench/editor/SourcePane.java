@@ -3,6 +3,7 @@ package dev.gridlock.app.workbench.editor;
 import atlantafx.base.theme.Styles;
 import dev.gridlock.app.job.EvidenceFiles;
 import dev.gridlock.app.job.ExternalEditor;
+import dev.gridlock.app.job.RankRecords;
 import dev.gridlock.app.job.SourceRoots;
 import dev.gridlock.app.workbench.document.BackgroundTask;
 import dev.gridlock.app.workbench.document.Document;
