@@ -38,6 +38,11 @@ choose_options() {
       gridlock_jvm+=(-XX:MaxTenuringThreshold=1 -XX:+UseTransparentHugePages
         -XX:InlineSmallCode=1000 -XX:FreqInlineSize=100)
       ;;
+    # On few cores, the optimising compiler takes more from the readers than it gives back.
+    profile)
+      gridlock_jvm+=(-XX:MaxTenuringThreshold=1 -XX:+UseTransparentHugePages)
+      (($(getconf _NPROCESSORS_ONLN) > 4)) || gridlock_jvm+=(-XX:TieredStopAtLevel=1)
+      ;;
     # It is over before the optimising compiler pays off.
     check) gridlock_jvm+=(-XX:TieredStopAtLevel=1) ;;
     # The watcher shares the job's memory, and leaves signals to the launcher.

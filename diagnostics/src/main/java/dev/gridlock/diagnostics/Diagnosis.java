@@ -123,7 +123,9 @@ public final class Diagnosis {
   static List<String> gaps(Evidence evidence) {
     List<String> gaps =
         new ArrayList<>(
-            brief(evidence.gaps(), more -> Words.count(more, "more file") + " could not be read."));
+            brief(
+                evidence.gaps().stream().distinct().toList(),
+                more -> Words.count(more, "more file") + " could not be read."));
     // A capture keeps the job's output in any case.
     if (!evidence.foreign().isEmpty()
         && evidence.captureFiles().isEmpty()

@@ -9,6 +9,7 @@ import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.input.Inputs;
 import dev.gridlock.diagnostics.log.LogReader;
 import dev.gridlock.diagnostics.log.ProcessRows;
+import dev.gridlock.diagnostics.profiler.ProfilerFiles;
 import dev.gridlock.diagnostics.recorder.DumpReader;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -43,6 +44,11 @@ final class Readers implements Inputs.Reader {
     String head = new String(content.readNBytes(HEAD), ISO_8859_1);
     content.reset();
     if (head.startsWith(Diagnosis.REPORT_HEADING.strip())) {
+      return;
+    }
+    if (ProfilerFiles.recognises(head)) {
+      into.skip(
+          "Profiler traces show why a job is slow, not why it hangs: `gridlock profile` reads them.");
       return;
     }
     int before = into.size();

@@ -141,12 +141,22 @@ class DumpsTest {
     entries.forEach(entry -> entry.compute("time_created_ns", (_, time) -> (long) time + nanos));
   }
 
+  /// Calls 100 ms apart, to each of which the rank comes so much later.
+  private static void pace(List<Map<String, Object>> entries, long late) {
+    for (int entry = 0; entry < entries.size(); entry++) {
+      delay(entries.subList(entry, entry + 1), 99_000_000L * entry + late);
+    }
+  }
+
   @Test
   void aRankThatIsAlwaysLastIsANote() {
     Report report =
-        allReduces("rank", (rank, entries) -> delay(entries, rank == 2 ? 80_000_000 : 0)).report();
+        allReduces("rank", (rank, entries) -> pace(entries, rank == 2 ? 80_000_000 : 0)).report();
     assertThat(report.verdict()).isEqualTo(Verdict.HEALTHY);
-    assertThat(report.notes()).singleElement().asString().startsWith("Rank 2 is slow");
+    assertThat(report.notes())
+        .singleElement()
+        .asString()
+        .contains("Rank 2's", "every step by ", "`gridlock profile`");
   }
 
   @Test

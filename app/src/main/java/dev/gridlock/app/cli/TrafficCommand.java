@@ -9,6 +9,7 @@ import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
 import dev.gridlock.simulator.report.Verdict;
+import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Roster;
 import dev.gridlock.simulator.trace.Trace;
 import dev.gridlock.simulator.traffic.Coverage;
@@ -93,6 +94,9 @@ final class TrafficCommand implements Subcommand {
               out.table(
                   Stream.concat(Stream.of(List.copyOf(transfers.getFirst().keySet())), rows)
                       .toList()));
+      if (transfers.size() > 100 && trace.origin() instanceof Origin.Captured) {
+        console.out().line("`gridlock profile` gives totals by call site and communicator.");
+      }
     }
     if (!json && verdict != Verdict.HEALTHY) {
       console

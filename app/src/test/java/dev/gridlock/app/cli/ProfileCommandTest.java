@@ -84,6 +84,13 @@ class ProfileCommandTest {
   }
 
   @Test
+  void diagnosePointsHere() {
+    Invocation run = Invocation.of("diagnose " + SAMPLE);
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err()).contains("`gridlock profile` reads them");
+  }
+
+  @Test
   void inputWithoutTimesIsRefused() {
     Invocation run = Invocation.of("profile samples/captures/cudecomp-4x3");
     assertThat(run.status()).isEqualTo(2);

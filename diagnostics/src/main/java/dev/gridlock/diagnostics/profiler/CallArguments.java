@@ -1,7 +1,6 @@
 package dev.gridlock.diagnostics.profiler;
 
 import dev.gridlock.simulator.layout.Grid;
-import dev.gridlock.simulator.trace.RankList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /// What one event says about a communication call. What it leaves out is empty or -1.
 ///
 /// @param name as PyTorch spells the operation
-/// @param members the group's job-wide ranks
+/// @param members the group's job-wide ranks, as they are written
 /// @param peer the job-wide rank at the other end of a message
 /// @param peerInGroup the same as a position in the group, for a message only
 /// @param inputs the scalars among the operator's inputs, with -1 for each that is none
@@ -17,7 +16,7 @@ record CallArguments(
     String name,
     String group,
     String description,
-    RankList members,
+    String members,
     int groupSize,
     long in,
     long out,
@@ -29,20 +28,22 @@ record CallArguments(
 
   static final CallArguments NONE = of(Map.of());
 
-  static CallArguments of(Map<String, Object> arguments) {
+  static CallArguments of(Map<?, ?> arguments) {
     List<Long> inputs =
         JsonValues.list(arguments.get("Concrete Inputs")).stream()
             .limit(16)
             .map(input -> JsonValues.number(input, -1))
             .toList();
     Object group =
-        arguments.getOrDefault(
-            "Process Group Name", arguments.getOrDefault("Process Group ID", ""));
+        arguments.get(
+            arguments.containsKey("Process Group Name")
+                ? "Process Group Name"
+                : "Process Group ID");
     return new CallArguments(
         JsonValues.text(arguments.get("Collective name")).intern(),
         JsonValues.text(group).intern(),
         JsonValues.text(arguments.get("Process Group Description")).intern(),
-        JsonValues.ranks(arguments.get("Process Group Ranks")),
+        String.valueOf(arguments.get("Process Group Ranks")).intern(),
         small(JsonValues.number(arguments.get("Group size"), -1)),
         JsonValues.number(arguments.get("In msg nelems"), elements(arguments.get("Input Dims"))),
         JsonValues.number(arguments.get("Out msg nelems"), -1),

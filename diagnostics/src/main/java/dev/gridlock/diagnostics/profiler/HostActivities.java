@@ -1,12 +1,11 @@
 package dev.gridlock.diagnostics.profiler;
 
 import dev.gridlock.simulator.timeline.Activity;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /// What a rank's host did, moment by moment. At each, it counts the span that started last on any
 /// of the threads that drive the GPU, unless a data loader or the garbage collector encloses it.
@@ -20,6 +19,8 @@ final class HostActivities {
   private static final Activity BETWEEN_SPANS =
       new Activity(Activity.Type.RANGE, "Python between operators");
 
+  private static final Activity STEP_START = new Activity(Activity.Type.STEP_START, "");
+
   /// A stretch in which the host started and ended nothing.
   record Silence(long start, long end) {}
 
@@ -32,7 +33,10 @@ final class HostActivities {
   private final Spans spans = new Spans();
   private final BitSet operators = new BitSet();
   private final int[] order;
-  private final Map<Integer, Activity> activities = new HashMap<>();
+
+  // One object for each activity, by the number of its name.
+  private final Int2ObjectOpenHashMap<Activity> activities = new Int2ObjectOpenHashMap<>();
+  private final Int2ObjectOpenHashMap<Activity> gaps = new Int2ObjectOpenHashMap<>();
 
   /// `threads` are the tracks that count.
   HostActivities(KinetoEvents events, BitSet threads) {
@@ -99,12 +103,13 @@ final class HostActivities {
       return activity(open.topInt());
     }
     if (!open.isEmpty() && next >= 0 && start == spans.start(open.topInt())) {
-      return new Activity(Activity.Type.STEP_START, "");
+      return STEP_START;
     }
     boolean lastOfStep = next < 0 || meaning(next) == Names.Meaning.STEP;
     return isLong
-        ? new Activity(
-            Activity.Type.UNRECORDED, lastOfStep ? "" : events.names.text(spans.name(next)))
+        ? gaps.computeIfAbsent(
+            lastOfStep ? -1 : spans.name(next),
+            name -> new Activity(Activity.Type.UNRECORDED, name < 0 ? "" : events.names.text(name)))
         : BETWEEN_SPANS;
   }
 
@@ -113,17 +118,20 @@ final class HostActivities {
   }
 
   private Activity activity(int span) {
-    return activities.computeIfAbsent(
-        spans.name(span),
-        name ->
-            switch (meaning(span)) {
-              case DATA_LOADER -> new Activity(Activity.Type.DATA_LOADER, "");
-              case GARBAGE_COLLECTION -> new Activity(Activity.Type.GARBAGE_COLLECTION, "");
-              case STEP -> BETWEEN_SPANS;
-              default ->
-                  new Activity(
-                      operators.get(span) ? Activity.Type.OPERATOR : Activity.Type.RANGE,
-                      events.names.text(name));
-            });
+    Activity activity = activities.get(spans.name(span));
+    if (activity == null) {
+      activity =
+          switch (meaning(span)) {
+            case DATA_LOADER -> new Activity(Activity.Type.DATA_LOADER, "");
+            case GARBAGE_COLLECTION -> new Activity(Activity.Type.GARBAGE_COLLECTION, "");
+            case STEP -> BETWEEN_SPANS;
+            default ->
+                new Activity(
+                    operators.get(span) ? Activity.Type.OPERATOR : Activity.Type.RANGE,
+                    events.names.text(spans.name(span)).intern());
+          };
+      activities.put(spans.name(span), activity);
+    }
+    return activity;
   }
 }

@@ -2,14 +2,12 @@ package dev.gridlock.diagnostics.profiler;
 
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.trace.RankList;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.json.JsonFactory;
@@ -86,9 +84,5 @@ final class JsonValues {
             .mapToInt(rank -> (int) rank)
             .toArray();
     return text.contains("...") ? RankList.EMPTY : RankList.of(ranks);
-  }
-
-  static IOException failure(JacksonException e, String reason) {
-    return e.getCause() instanceof IOException cause ? cause : new IOException(reason, e);
   }
 }

@@ -29,7 +29,7 @@ final class KinetoEvents {
   /// The thread or stream behind each track.
   final LongArrayList trackIds = new LongArrayList();
 
-  Map<String, Object> distributedInfo = Map.of();
+  Map<?, ?> distributedInfo = Map.of();
   String hostName = "";
   long base;
 }

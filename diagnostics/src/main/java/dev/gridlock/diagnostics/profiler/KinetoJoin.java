@@ -186,7 +186,7 @@ final class KinetoJoin {
             .map(ProfilerFile.Group::members)
             .findFirst()
             .orElse(RankList.EMPTY);
-    members = members.isEmpty() ? arguments.members() : members;
+    members = members.isEmpty() ? JsonValues.ranks(arguments.members()) : members;
     if (members.isEmpty()) {
       members =
           arguments.groupSize() == worldSize
@@ -259,7 +259,7 @@ final class KinetoJoin {
     }
     IntList longest = members.stream().max(Comparator.comparingInt(IntList::size)).orElseThrow();
     for (IntList own : members) {
-      int shift = shift(own, longest);
+      int shift = own.size() == longest.size() ? 0 : shift(own, longest);
       for (int i = 0; i < own.size(); i++) {
         calls.setSequence(own.getInt(i), MAX_SHIFT + 1 + shift + i);
       }
@@ -272,11 +272,11 @@ final class KinetoJoin {
             i -> calls.sequence(own.getInt(i)) > (i == 0 ? 0 : calls.sequence(own.getInt(i - 1))));
   }
 
-  /// Equally many calls are the same calls. Otherwise those that end nearest in time are.
+  /// Lines up the calls that end nearest in time.
   private int shift(IntList own, IntList longest) {
     int best = 0;
     long least = Long.MAX_VALUE;
-    int reach = own.size() == longest.size() ? 0 : Math.min(MAX_SHIFT, longest.size());
+    int reach = Math.min(MAX_SHIFT, longest.size());
     for (int shift = -reach; shift <= reach; shift++) {
       int from = Math.max(0, -shift);
       int to = Math.min(own.size(), longest.size() - shift);

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -224,7 +225,7 @@ public final class KinetoReader {
   private final class StepTotals {
     private final Timeline timeline;
     private final int most;
-    private final Map<Activity, long[]> sums = new HashMap<>();
+    private final IdentityHashMap<Activity, long[]> sums = new IdentityHashMap<>();
     private int step = Timeline.NO_STEP;
     private long stepEnd = Long.MIN_VALUE;
 

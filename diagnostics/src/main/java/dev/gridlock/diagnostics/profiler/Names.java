@@ -1,5 +1,8 @@
 package dev.gridlock.diagnostics.profiler;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +13,7 @@ import java.util.stream.Stream;
 /// The names of a file's events, each kept once, with what it means.
 final class Names {
   private static final int MAX_LENGTH = 256;
+  private static final Pattern ESCAPE = Pattern.compile("\\\\([\"/\\\\])");
   private static final Pattern STEP = Pattern.compile("ProfilerStep#(\\d{1,9})");
   private static final Pattern GARBAGE =
       Pattern.compile("(?i)\\bgc\\b|\\bgc_|garbage|<built-in function collect>");
@@ -28,7 +32,14 @@ final class Names {
     POSSIBLE_SYNC,
     DATA_LOADER,
     GARBAGE_COLLECTION,
-    OTHER
+    OTHER;
+
+    boolean isAboutCalls() {
+      return this == NCCL_KERNEL
+          || this == CALL_ARGUMENTS
+          || this == CALL_OPERATOR
+          || this == GLOO_CALL;
+    }
   }
 
   private final List<String> texts = new ArrayList<>();
@@ -36,17 +47,19 @@ final class Names {
   private final Long2IntOpenHashMap numbers = new Long2IntOpenHashMap();
 
   /// Known by a 64-bit hash, which spares a string for each event.
-  int number(char[] text, int offset, int length) {
-    int kept = Math.min(length, MAX_LENGTH);
-    long hash = length;
-    for (int i = offset; i < offset + kept; i++) {
-      hash = (hash ^ text[i]) * 0x100000001b3L;
+  int number(JsonWindow json, int from, int to) {
+    int end = Math.min(to, from + MAX_LENGTH);
+    long hash = (long) to - from;
+    for (int at = from; at < end; at += Long.BYTES) {
+      hash =
+          HashCommon.mix(hash)
+              ^ (json.word(at) << (Byte.SIZE * Math.max(0, at + Long.BYTES - end)));
     }
     int number = numbers.getOrDefault(hash, -1);
     if (number < 0) {
       number = texts.size();
       numbers.put(hash, number);
-      texts.add(new String(text, offset, kept));
+      texts.add(ESCAPE.matcher(new String(json.bytes, from, end - from, UTF_8)).replaceAll("$1"));
       meanings.add(meaningOf(texts.getLast()));
     }
     return number;

@@ -38,7 +38,7 @@ final class ProfilerFile {
     this.name = name;
     this.calls = calls;
     this.timeline = timeline;
-    Map<String, Object> info = events.distributedInfo;
+    Map<?, ?> info = events.distributedInfo;
     rank = CallArguments.small(JsonValues.number(info.get("rank"), -1));
     worldSize =
         Math.max(rank + 1, CallArguments.small(JsonValues.number(info.get("world_size"), 0)));

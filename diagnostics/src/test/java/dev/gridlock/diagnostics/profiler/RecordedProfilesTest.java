@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,8 +29,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Chars;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.json.JsonMapper;
 
 /// Real recordings. Those of gloo are PyTorch 2.13 on four CPU ranks, with sleeps standing for
 /// work.
@@ -143,6 +148,30 @@ class RecordedProfilesTest {
         .isEqualTo(report(SAMPLE).findings().getFirst().stepSecondsWithout());
   }
 
+  @Property(tries = 300, seed = "20")
+  void theCursorPassesExactlyOneValue(
+      @ForAll
+          List<
+                  @StringLength(max = 20) @Chars({'"', '\\', '{', '}', '[', ']', 'a', '\u00e9'})
+                  String>
+              texts,
+      @ForAll @IntRange(max = 40) int beforeRefill)
+      throws IOException {
+    String value =
+        JsonMapper.shared()
+            .writeValueAsString(
+                Map.of("a", texts, "b", Map.of(String.join("", texts), List.of(texts))));
+    byte[] bytes = (" ".repeat((1 << 18) - beforeRefill) + value + "!").getBytes(UTF_8);
+    JsonWindow json = new JsonWindow(new ByteArrayInputStream(bytes));
+    assertThat(
+            json.whole(
+                () -> {
+                  json.skipValue();
+                  return json.take('!');
+                }))
+        .isTrue();
+  }
+
   @Property(tries = 200, seed = "19")
   void damagedFilesGiveAReportOrARefusal(@ForAll long seed, @ForAll boolean inspector) {
     Random random = new Random(seed);
@@ -207,6 +236,12 @@ class RecordedProfilesTest {
                     random.nextDouble() < share
                         ? values.get(random.nextInt(values.size()))
                         : Matcher.quoteReplacement(found.group()));
+    if (random.nextInt(8) == 0) {
+      int at = random.nextInt(changed.length());
+      return changed.substring(0, at)
+          + "\"{}[],:\\".charAt(random.nextInt(8))
+          + changed.substring(at);
+    }
     return random.nextInt(8) == 0
         ? changed.substring(0, random.nextInt(changed.length()))
         : changed;

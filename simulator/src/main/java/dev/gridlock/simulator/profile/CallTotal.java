@@ -1,5 +1,6 @@
 package dev.gridlock.simulator.profile;
 
+import dev.gridlock.simulator.timeline.Profile;
 import dev.gridlock.simulator.timeline.Timeline;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
@@ -34,6 +35,7 @@ public record CallTotal(
     Map<Key, CallTotal> totals = new LinkedHashMap<>();
     for (Window window : job.windows) {
       for (Timeline timeline : window.timelines()) {
+        long[] counted = countedFrom(job, timeline);
         for (int entry = 0; entry < timeline.size(); entry++) {
           IntList batch = timeline.calls(entry);
           for (int call : batch) {
@@ -42,7 +44,7 @@ public record CallTotal(
                 calls.communicator(call) == Communicator.NONE
                     ? ""
                     : trace.communicatorOf(call).name();
-            long start = timeline.start(entry);
+            long start = counted[entry];
             totals.merge(
                 new Key(calls.siteNumber(call), signature.operation(), name),
                 new CallTotal(
@@ -52,7 +54,9 @@ public record CallTotal(
                     1,
                     Math.max(0, signature.count()) * signature.elementBytes(),
                     (timeline.end(entry) - start) / 1e9 / batch.size(),
-                    (job.arrivals.waitEnd(timeline, entry) - start) / 1e9 / batch.size()),
+                    Math.max(0, job.arrivals.waitEnd(timeline, entry) - start)
+                        / 1e9
+                        / batch.size()),
                 CallTotal::plus);
           }
         }
@@ -68,6 +72,21 @@ public record CallTotal(
     return byPlace.values().stream()
         .sorted(Comparator.comparingDouble(total -> -total.seconds))
         .toList();
+  }
+
+  /// Without a GPU, a non-blocking call costs time only once the host waits for it.
+  private static long[] countedFrom(Job job, Timeline timeline) {
+    long[] from = new long[timeline.size()];
+    for (int entry = 0; entry < from.length; entry++) {
+      from[entry] = timeline.start(entry);
+      if (timeline.kind(entry) == Timeline.Kind.SYNC
+          && job.profile.detail() != Profile.Detail.KERNELS) {
+        for (int call : timeline.prerequisites(entry)) {
+          from[call] = Math.max(from[call], Math.min(timeline.start(entry), timeline.end(call)));
+        }
+      }
+    }
+    return from;
   }
 
   private CallTotal at(String place) {

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
@@ -40,6 +41,7 @@ public final class ProfileAnalysis {
   private final Job job;
   private final WhatIf whatIf;
   private final double replayed;
+  private final Map<List<Suspect>, Double> replays = new HashMap<>();
 
   private ProfileAnalysis(Job job) {
     this.job = job;
@@ -52,6 +54,13 @@ public final class ProfileAnalysis {
     return Double.isNaN(lenient.replayed) ? new ProfileAnalysis(new Job(profile, true)) : lenient;
   }
 
+  /// Only the first finding. A job in which nothing stands out is not replayed.
+  public static Optional<Slowdown> costliest(Profile profile) {
+    return suspects(new Job(profile, false)).isEmpty()
+        ? Optional.empty()
+        : of(profile).report().findings().stream().findFirst();
+  }
+
   public ProfileReport report() {
     return report(List.of(), TimeModel.of(Cluster.GENERIC));
   }
@@ -60,7 +69,7 @@ public final class ProfileAnalysis {
   public ProfileReport report(List<Layout> layouts, TimeModel model) {
     Coverage coverage = new Coverage(job);
     boolean usable = coverage.matchedShare() > 0 && job.stepNanos() > 0 && !Double.isNaN(replayed);
-    List<Suspect> suspects = usable ? suspects() : List.of();
+    List<Suspect> suspects = usable ? suspects(job) : List.of();
     WaitCharges charges = new WaitCharges(job, suspects);
     List<String> notes = new ArrayList<>();
     List<Slowdown> slowdowns = slowdowns(suspects, charges, notes);
@@ -106,7 +115,7 @@ public final class ProfileAnalysis {
         .toList();
   }
 
-  private List<Suspect> suspects() {
+  private static List<Suspect> suspects(Job job) {
     Map<Object, Suspect> suspects = new LinkedHashMap<>();
     Stream.concat(
             Stream.of(Resource.values())
@@ -163,7 +172,9 @@ public final class ProfileAnalysis {
   private double stepWithout(List<Suspect> suspects) {
     return suspects.isEmpty()
         ? replayed
-        : whatIf.step(Savings.sum(suspects.stream().map(Suspect::savings).toList()));
+        : replays.computeIfAbsent(
+            List.copyOf(suspects),
+            _ -> whatIf.step(Savings.sum(suspects.stream().map(Suspect::savings).toList())));
   }
 
   private static RankList worst(Suspect suspect, WaitCharges charges) {

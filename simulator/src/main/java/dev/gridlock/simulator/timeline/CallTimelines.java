@@ -4,14 +4,18 @@ import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Location;
+import dev.gridlock.simulator.trace.LongColumn;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Trace;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntHeapPriorityQueue;
 import it.unimi.dsi.fastutil.ints.IntList;
+import it.unimi.dsi.fastutil.ints.IntPriorityQueue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.stream.IntStream;
 
 /// Timelines for a recording of calls alone. Whatever time a rank does not wait counts as its work.
 final class CallTimelines {
@@ -22,17 +26,40 @@ final class CallTimelines {
   private final long[] offsets;
   private final long[] lastArrivals;
 
+  /// For a non-blocking receive, when the wait for it started.
+  private final LongColumn awaitedAt = new LongColumn();
+
   CallTimelines(Trace trace, Matching matching, Profile.Detail detail, long[] offsets) {
     this.trace = trace;
     this.calls = trace.calls();
     this.matching = matching;
     this.detail = detail;
     this.offsets = offsets;
+    IntStream.range(0, trace.roster().size()).forEach(this::findWaitsForReceives);
     lastArrivals = new long[matching.matches()];
     for (int call = 0; call < calls.size(); call++) {
       int match = matching.matchOf(call);
       if (match != Matching.NONE && isTimed(call)) {
         lastArrivals[match] = Math.max(lastArrivals[match], start(call));
+      }
+    }
+  }
+
+  /// MPI mostly moves a message only while its receiver is inside the library. So a sender can wait
+  /// for a receive that was posted long ago, and the receive counts from the wait for it.
+  private void findWaitsForReceives(int rank) {
+    IntPriorityQueue open =
+        new IntHeapPriorityQueue((a, b) -> Long.compare(calls.end(a), calls.end(b)));
+    for (int position = 0; position < trace.callCount(rank); position++) {
+      int call = trace.call(rank, position);
+      if (calls.lane(call) == Calls.REQUEST
+          && calls.operation(call) == Operation.RECV
+          && calls.end(call) > 0) {
+        open.enqueue(call);
+      }
+      while (isWait(call) && !open.isEmpty() && calls.end(open.firstInt()) <= calls.end(call)) {
+        int receive = open.dequeueInt();
+        awaitedAt.set(receive, calls.end(receive) >= calls.start(call) ? calls.start(call) : 0);
       }
     }
   }
@@ -48,7 +75,7 @@ final class CallTimelines {
         }
       }
       if (!own.isEmpty()) {
-        own.sort((a, b) -> Long.compare(calls.start(a), calls.start(b)));
+        own.sort((a, b) -> Long.compare(start(a), start(b)));
         timelines.add(timeline(rank, own));
       }
     }
@@ -114,16 +141,20 @@ final class CallTimelines {
   }
 
   private long start(int call) {
-    return calls.start(call) + offsets[calls.rank(call)];
+    return Math.max(calls.start(call), awaitedAt.get(call)) + offsets[calls.rank(call)];
   }
 
-  /// A host notices the end of a non-blocking call late, so the last arrival stands in for it.
+  /// A host notices the end of a non-blocking call late, so the last arrival stands in for it. One
+  /// that was seen to end before that has waited for nobody.
   private long end(int call) {
     long recorded =
         calls.end(call) == 0 ? Long.MAX_VALUE : calls.end(call) + offsets[calls.rank(call)];
     boolean byGpu = detail != Profile.Detail.LAUNCHES && calls.lane(call) >= Calls.STREAM;
     boolean exact = calls.end(call) > 0 && (byGpu || blocks(call) || isWait(call));
-    return Math.max(
-        start(call), exact ? recorded : Math.min(recorded, lastArrivals[matching.matchOf(call)]));
+    if (exact) {
+      return Math.max(start(call), recorded);
+    }
+    long lastArrival = lastArrivals[matching.matchOf(call)];
+    return recorded < lastArrival ? start(call) : lastArrival;
   }
 }

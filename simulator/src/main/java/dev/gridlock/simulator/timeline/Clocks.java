@@ -6,6 +6,7 @@ import dev.gridlock.simulator.trace.Operation;
 import it.unimi.dsi.fastutil.longs.Long2ObjectLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -67,27 +68,35 @@ final class Clocks {
     this.clockOf = clockOf;
   }
 
-  /// What to add to each of so many clocks. `clockOf` tells by which one a call was timed.
-  static long[] offsets(Calls calls, Matching matching, int clocks, IntUnaryOperator clockOf) {
-    Clocks all = new Clocks(calls, matching, clockOf);
-    if (!all.raiseLateClocks(new long[clocks])) {
+  /// What to add to each clock. `clockOf` tells by which one a call was timed. Clocks with the same
+  /// number in `shared` are those of one host, and move together unless the calls rule that out.
+  static long[] offsets(Calls calls, Matching matching, int[] shared, IntUnaryOperator clockOf) {
+    Clocks byHost = new Clocks(calls, matching, call -> shared[clockOf.applyAsInt(call)]);
+    long[] ofHosts = byHost.align(shared.length);
+    return byHost.raiseLateClocks(ofHosts.clone())
+        ? new Clocks(calls, matching, clockOf).align(shared.length)
+        : Arrays.stream(shared).mapToLong(host -> ofHosts[host]).toArray();
+  }
+
+  private long[] align(int clocks) {
+    if (!raiseLateClocks(new long[clocks])) {
       return new long[clocks];
     }
-    all.telling()
+    telling()
         .forEach(
             match -> {
               int first = matching.first(match);
               for (int call = matching.next(first);
                   call != Calls.NONE;
                   call = matching.next(call)) {
-                all.compare(first, call, matching.isCollective(match));
+                compare(first, call, matching.isCollective(match));
               }
             });
-    long[] offsets = all.solve(clocks);
+    long[] offsets = solve(clocks);
     // Where members end far apart, that can leave contradictions. Drifting clocks have no solution.
     long[] raised = offsets.clone();
     for (int round = 0; round < MAX_ROUNDS; round++) {
-      if (!all.raiseLateClocks(raised)) {
+      if (!raiseLateClocks(raised)) {
         return raised;
       }
     }

@@ -2,9 +2,13 @@ package dev.gridlock.simulator.timeline;
 
 import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.trace.Calls;
+import dev.gridlock.simulator.trace.Roster;
 import dev.gridlock.simulator.trace.Trace;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /// A trace with its ranks' timelines, all on one clock.
@@ -40,7 +44,16 @@ public record Profile(
         }
       }
     }
-    long[] offsets = Clocks.offsets(trace.calls(), matching, all.size(), call -> clockOf[call]);
+    long[] offsets =
+        Clocks.offsets(
+            trace.calls(),
+            matching,
+            shared(
+                trace.roster(),
+                windows.stream()
+                    .map(window -> window.stream().map(Timeline::rank).toList())
+                    .toList()),
+            call -> clockOf[call]);
     for (int clock = 0; clock < all.size(); clock++) {
       all.get(clock).shift(offsets[clock]);
     }
@@ -59,7 +72,14 @@ public record Profile(
   /// From a trace that holds nothing but the times of its calls.
   public static Profile ofCalls(Trace trace, Matching matching, Detail detail) {
     Calls calls = trace.calls();
-    long[] offsets = Clocks.offsets(calls, matching, trace.roster().size(), calls::rank);
+    long[] offsets =
+        Clocks.offsets(
+            calls,
+            matching,
+            shared(
+                trace.roster(),
+                List.of(IntStream.range(0, trace.roster().size()).boxed().toList())),
+            calls::rank);
     List<Timeline> timelines = new CallTimelines(trace, matching, detail, offsets).all();
     return new Profile(
         trace,
@@ -67,6 +87,22 @@ public record Profile(
         detail,
         timelines.isEmpty() ? List.of() : List.of(timelines),
         spread(offsets));
+  }
+
+  /// For each rank of each window, the number of the first one on its host.
+  private static int[] shared(Roster roster, List<List<Integer>> windows) {
+    IntArrayList shared = new IntArrayList();
+    for (List<Integer> ranks : windows) {
+      Map<Integer, Integer> firstOfHost = new HashMap<>();
+      for (int rank : ranks) {
+        int host = roster.host(rank);
+        shared.add(
+            host == Roster.UNKNOWN_HOST
+                ? shared.size()
+                : firstOfHost.computeIfAbsent(host, _ -> shared.size()));
+      }
+    }
+    return shared.toIntArray();
   }
 
   private static long spread(long[] offsets) {
