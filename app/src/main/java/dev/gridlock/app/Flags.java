@@ -3,6 +3,7 @@ package dev.gridlock.app;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.layout.Layout;
+import dev.gridlock.simulator.trace.DryRun;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
@@ -40,6 +41,17 @@ public final class Flags {
     if (!before.equals(after)) {
       flags.add(option + quoted(after.toString()));
     }
+  }
+
+  /// The options and the command of a dry run.
+  public static String of(DryRun run) {
+    Layout layout = run.layout();
+    StringJoiner flags = new StringJoiner(" ");
+    flags.add("--grid " + layout.grid()).add("--gpus-per-node " + layout.gpusPerNode());
+    add(flags, "--order ", "row", Words.label(layout.mesh().order()));
+    add(flags, "--placement ", "block", Words.label(layout.placement()));
+    run.parameters().forEach((name, value) -> flags.add("--set " + quoted(name + "=" + value)));
+    return flags + " -- " + command(run.command());
   }
 
   /// A command line that is safe to paste into a shell.

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -87,6 +88,7 @@ final class DryRunCommand implements Subcommand {
     TimeModel model = SweepCommand.model(layout.cluster(), timings, console);
     List<Outcome> outcomes = new ArrayList<>();
     Set<String> gaps = new LinkedHashSet<>();
+    Set<Map.Entry<Path, String>> changes = new LinkedHashSet<>();
     try (ProgressBar bar = new ProgressBar(console, "Running")) {
       for (DryRun run : runs) {
         Path keep =
@@ -100,10 +102,11 @@ final class DryRunCommand implements Subcommand {
         if (result.rejection() == null) {
           gaps.addAll(answer.report().gaps());
         }
-        gaps.addAll(answer.remarks());
+        changes.addAll(result.changes());
         bar.show(outcomes.size(), runs.size());
       }
     }
+    DryRunResult.describe(changes).ifPresent(gaps::add);
     outcomes.sort(Outcome.BEST_FIRST);
     output.redaction().know(runs.getFirst().layout());
     return output.deliver(

@@ -68,8 +68,7 @@ final class DryRunFlags {
     List<DryRun> runs =
         axes.size() > 1
             ? layout.dryRuns(plain.on(Layout.of(new Grid(axes), USUAL_GPUS_PER_NODE)), true)
-            : layout.dryRuns(
-                plain, DryRun.mentions(command, "rows") || DryRun.mentions(command, "columns"));
+            : layout.dryRuns(plain, DryRun.namesShape(command));
     if (runs.size() > MAX_RUNS) {
       throw new InputException(
           "these options name more than " + MAX_RUNS + " dry runs; narrow them");

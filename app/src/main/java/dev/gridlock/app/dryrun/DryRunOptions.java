@@ -13,4 +13,9 @@ public record DryRunOptions(
     Duration timeout, int steps, boolean isolated, Map<String, String> settings) {
   public static final DryRunOptions USUAL =
       new DryRunOptions(Duration.ofSeconds(60), 0, true, Map.of());
+
+  /// Small jobs get more, since many a hang comes with the first evaluation or an epoch's end.
+  int stepsFor(int ranks) {
+    return steps > 0 ? steps : Math.clamp(1024 / ranks, 3, 25);
+  }
 }

@@ -1,5 +1,9 @@
 package dev.gridlock.app.dryrun;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import dev.gridlock.app.report.Answer;
 import dev.gridlock.app.report.Json;
 import dev.gridlock.simulator.Words;
@@ -11,8 +15,11 @@ import dev.gridlock.simulator.sweep.Sweep;
 import dev.gridlock.simulator.trace.Trace;
 import dev.gridlock.simulator.traffic.TimeModel;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /// What a dry run came to.
@@ -21,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /// @param changes each file that it would have `created`, `changed` or `deleted`
 public record DryRunResult(
     Trace trace, @Nullable String rejection, List<Map.Entry<Path, String>> changes) {
-  private static final int MAX_NAMED_FILES = 8;
+  private static final int MAX_NAMED_FILES = 5;
 
   public Answer answer() {
     Answer answer =
@@ -37,16 +44,25 @@ public record DryRunResult(
     if (rejection != null) {
       answer = answer.with("rejected", rejection);
     }
+    return describe(changes).map(answer::withRemark).orElse(answer);
+  }
+
+  /// Empty if there are none.
+  public static Optional<String> describe(Collection<Map.Entry<Path, String>> changes) {
     List<String> files =
         changes.stream()
-            .map(change -> change.getValue() + " " + Words.plain(change.getKey().toString()))
+            .collect(
+                groupingBy(
+                    Map.Entry::getValue,
+                    TreeMap::new,
+                    mapping(change -> Words.plain(change.getKey().toString()), toList())))
+            .entrySet()
+            .stream()
+            .map(kind -> kind.getKey() + " " + Words.some(kind.getValue(), MAX_NAMED_FILES, "file"))
             .toList();
     return files.isEmpty()
-        ? answer
-        : answer.withRemark(
-            "Your files are untouched. It would have "
-                + Words.some(files, MAX_NAMED_FILES, "file")
-                + ".");
+        ? Optional.empty()
+        : Optional.of("Your files are untouched. It would have " + String.join("; ", files) + ".");
   }
 
   /// Its row in a sweep. The verdict is the run's own; a replay of its calls gives the figures.

@@ -5,6 +5,7 @@ import dev.gridlock.diagnostics.capture.CaptureFolder;
 import dev.gridlock.diagnostics.capture.CaptureHeader;
 import dev.gridlock.diagnostics.capture.CaptureManifest;
 import dev.gridlock.runtime.capture.Folders;
+import dev.gridlock.runtime.dryrun.Hub;
 import dev.gridlock.runtime.dryrun.Memory;
 import dev.gridlock.runtime.dryrun.PretendedJob;
 import dev.gridlock.simulator.InputException;
@@ -14,6 +15,8 @@ import dev.gridlock.simulator.trace.Decisions;
 import dev.gridlock.simulator.trace.DryRun;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Origin;
+import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Roster;
 import dev.gridlock.simulator.trace.Trace;
 import java.nio.file.Path;
@@ -31,6 +34,8 @@ public final class DryRunner {
 
   /// A message that is on its way looks like one that never comes, but not for this long.
   private static final Duration SETTLING = Duration.ofSeconds(1);
+
+  private static final Duration SILENCE = Duration.ofSeconds(4);
 
   /// While no rank waits, a job that computes gets this many timeouts.
   private static final int BUSY_TIMEOUTS = 10;
@@ -59,7 +64,13 @@ public final class DryRunner {
   public static DryRunResult run(
       DryRun run, DryRunOptions options, @Nullable Path keep, Consumer<String> reader) {
     Path folder = keep != null ? keep : Folders.temporary();
-    try (PretendedJob job = new PretendedJob(run, folder, options.isolated(), options.settings())) {
+    try (PretendedJob job =
+        new PretendedJob(
+            run,
+            folder,
+            options.isolated(),
+            options.stepsFor(run.layout().ranks()),
+            options.settings())) {
       return new DryRunner(run, options, folder, job, reader).follow();
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
@@ -80,6 +91,10 @@ public final class DryRunner {
     while (true) {
       OptionalInt status = job.await(LOOK);
       output.passOn(status.isPresent());
+      Hub hub = job.hub();
+      if (hub != null && hub.isAtRest()) {
+        return atRest(hub);
+      }
       if (status.isPresent()) {
         return ended(status.getAsInt());
       }
@@ -94,7 +109,9 @@ public final class DryRunner {
         continue;
       }
       quiet = quiet.plus(LOOK);
-      if (quiet.compareTo(nextCheck) >= 0 && allWait(pulse.headers())) {
+      if (hub != null && quiet.compareTo(SETTLING) >= 0) {
+        hub.makeGroups();
+      } else if (quiet.compareTo(nextCheck) >= 0 && allWait(pulse.headers())) {
         nextCheck = quiet.multipliedBy(2);
         Trace trace = read(null, true);
         if (MpiEnds.isDeadlocked(trace) && CaptureFolder.pulse(folder).progress() == progress) {
@@ -144,6 +161,10 @@ public final class DryRunner {
         "It was stopped after "
             + Words.duration((double) quiet.toMillis() / 1000)
             + " without a call. If it was only slow, raise --timeout.";
+    Hub hub = job.hub();
+    if (hub != null) {
+      new TorchEnds(hub.remarks(), run.layout().ranks()).madeUpGap().ifPresent(gaps::add);
+    }
     if (!pulse.waiting()) {
       return undecided(gap, null);
     }
@@ -162,8 +183,43 @@ public final class DryRunner {
               + (status == 0 ? "." : ": " + reason),
           null);
     }
+    if (status != 0 && output.ending().contains("invalid device ordinal")) {
+      gaps.add(
+          "If CUDA's runtime is linked statically, as nvcc does by default, the program saw this machine's GPUs and not its node's. Link it with `-cudart shared`.");
+    }
     Trace trace = read(status, false);
     return MpiEnds.isRejection(trace, headers, status) ? rejected(reason) : stop(trace);
+  }
+
+  private DryRunResult atRest(Hub hub) throws InterruptedException {
+    int size = run.layout().ranks();
+    TorchEnds ends = new TorchEnds(hub.remarks(), size);
+    ends.madeUpGap().ifPresent(gaps::add);
+    if (ends.excuse().isPresent()) {
+      return undecided(ends.excuse().orElseThrow(), null);
+    }
+    if (ends.rejection().isPresent()) {
+      return rejected(ends.rejection().orElseThrow());
+    }
+    RankList ended = hub.ranksThatAre(Hub.State.ENDED);
+    RankList paused = hub.ranksThatAre(Hub.State.PAUSED);
+    boolean crashed = ends.hasCrash(ended);
+    if (!crashed && !ends.hasErrors() && ended.size() + paused.size() == size) {
+      if (!paused.isEmpty()) {
+        gaps.add(
+            "It was stopped after "
+                + Words.count(options.stepsFor(size), "step")
+                + ", so what comes later was not tried. For more, raise --steps.");
+      }
+      Trace trace = read(0, false);
+      paused.stream().forEach(rank -> trace.roster().setState(rank, RankState.RUNNING));
+      return trace.calls().size() == 0
+          ? undecided("The script made no call of torch.distributed.", null)
+          : stop(trace);
+    }
+    // The capture files tell a standstill, and a death without a word, by their heartbeats.
+    Thread.sleep(crashed ? SILENCE : PretendedJob.QUIET.multipliedBy(2));
+    return stop(crashed || ends.hasErrors() ? read(1, false) : read(null, true));
   }
 
   private DryRunResult rejected(String reason) {

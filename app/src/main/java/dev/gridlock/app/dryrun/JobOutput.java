@@ -44,7 +44,7 @@ final class JobOutput {
   /// The program's last line, without the notices of its launcher. Empty if there is none.
   String lastWords() {
     String line =
-        new String(read(Math.max(0, file.toFile().length() - CHUNK)), UTF_8)
+        ending()
             .replaceAll("(?ms)^-{40,}$.*?^-{40,}$", "")
             .lines()
             .map(String::strip)
@@ -54,6 +54,11 @@ final class JobOutput {
                         "|-+|=.*|\\[[\\w.-]+:\\d+].*|Abort\\(\\d+\\) on node.*|YOUR APPLICATION .*|This typically refers .*|Please see the FAQ.*"))
             .reduce("", (_, later) -> later);
     return Words.plain(line.length() > MAX_QUOTED ? line.substring(0, MAX_QUOTED) + "..." : line);
+  }
+
+  /// The last of what it has printed.
+  String ending() {
+    return new String(read(Math.max(0, file.toFile().length() - CHUNK)), UTF_8);
   }
 
   private byte[] read(long from) {

@@ -2,6 +2,7 @@ package dev.gridlock.app.report;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gridlock.app.Flags;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Layout;
@@ -36,7 +37,7 @@ public final class JsonReport {
     DryRun run = answer.trace().origin().dryRun();
     if (run != null) {
       document.put("layout", layout(run.layout(), typed(run.parameters())));
-      document.put("command", run.filled());
+      document.put("command", Flags.command(run.filled()));
     }
     document.putAll(answer.extras());
     document.putAll(places(answer.trace().roster()));

@@ -9,6 +9,7 @@ import dev.gridlock.app.workbench.panes.Panes;
 import dev.gridlock.app.workbench.shell.Dock;
 import dev.gridlock.app.workbench.shell.DocumentPanes;
 import dev.gridlock.app.workbench.shell.DocumentTabs;
+import dev.gridlock.app.workbench.shell.DryRunBar;
 import dev.gridlock.app.workbench.shell.FileCommands;
 import dev.gridlock.app.workbench.shell.LayoutBar;
 import dev.gridlock.app.workbench.shell.LoadingPage;
@@ -96,7 +97,7 @@ public final class Workbench {
     account.setId("account");
     account.textProperty().bind(workspace.active().flatMap(Document::account).orElse(""));
     account.textProperty().subscribe(text -> Controls.show(account, !text.isEmpty()));
-    VBox head = new VBox(layoutBar, banner(), account);
+    VBox head = new VBox(layoutBar, new DryRunBar(workspace, overlay), banner(), account);
     ReplayBar foot = new ReplayBar(workspace, player, replay);
     foot.getChildren().add(new ProgressStrip(workspace));
     workArea = new BorderPane(dock, head, null, foot, null);

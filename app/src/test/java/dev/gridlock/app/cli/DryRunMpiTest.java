@@ -77,6 +77,25 @@ class DryRunMpiTest {
   }
 
   @Test
+  void shrinkGivesTheSmallestCommandThatStillHangs() throws Exception {
+    String solver = compile(Job.sample("mpi/solver.c"));
+    dryRun("--ranks 1 -- true");
+    // Only two grids get as far as MPI, which keeps the search quick.
+    JsonNode report =
+        Invocation.of(
+                "shrink --grid 4x2 --gpus-per-node 3 --json -- sh -c",
+                "case {rows}x{columns} in [34]x2) exec "
+                    + Mpi.tool("mpirun")
+                    + " -np {ranks} "
+                    + solver
+                    + " {rows} {columns};; esac")
+            .json();
+
+    assertThat(report.get("command").asString())
+        .startsWith("gridlock dry-run --grid 3x2 --gpus-per-node 3 -- sh -c");
+  }
+
+  @Test
   void aCrashIsNoRejection() throws Exception {
     String program = compile(Job.resource("/programs/place.c"));
     JsonNode report =

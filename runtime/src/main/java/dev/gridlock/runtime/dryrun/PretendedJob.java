@@ -1,5 +1,6 @@
 package dev.gridlock.runtime.dryrun;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.gridlock.runtime.capture.Folders;
@@ -11,6 +12,7 @@ import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.trace.DryRun;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// A program that runs in the sandbox, believes in a layout, and is recorded into a folder.
 public final class PretendedJob implements AutoCloseable {
@@ -64,22 +68,29 @@ public final class PretendedJob implements AutoCloseable {
           Map.entry("WANDB_MODE", "disabled"),
           Map.entry("HF_HUB_OFFLINE", "1"));
 
+  private static final List<String> MODULES =
+      List.of(
+          "gridlock_dry_run.py", "gridlock_backend.py", "gridlock_cuda.py", "gridlock_tensors.py");
+
   private final Path scratch = Folders.temporary();
   private final Sandbox sandbox;
+  private final @Nullable Hub hub;
 
   /// Starts it.
   ///
   /// @param folder an empty one
+  /// @param steps of training, after which a PyTorch script is paused
   /// @param settings further variables for the job
   /// @throws InputException if it would not fit in memory, or cannot be prepared
-  public PretendedJob(DryRun run, Path folder, boolean isolated, Map<String, String> settings) {
+  public PretendedJob(
+      DryRun run, Path folder, boolean isolated, int steps, Map<String, String> settings) {
     try {
       Launch launch = Launch.of(run.filled());
       Memory.check(launch, run.layout().ranks());
       Path shared = folder.toRealPath();
       Path own = Files.createDirectory(scratch.toRealPath().resolve("run"));
       ProcessBuilder job =
-          new ProcessBuilder(command(launch))
+          new ProcessBuilder(command(launch, own, steps))
               .directory(new File(run.directory()))
               .redirectErrorStream(true)
               .redirectOutput(ProcessBuilder.Redirect.appendTo(shared.resolve(OUTPUT).toFile()));
@@ -99,6 +110,12 @@ public final class PretendedJob implements AutoCloseable {
           (users, ours) -> users + ":" + ours);
       environment.putAll(
           JobSettings.of(environment, shared, RecordingLibrary.get(environment, shared), QUIET));
+      if (launch instanceof Launch.Python python) {
+        environment.putAll(forPython(python, run.layout(), own.resolve("hub")));
+        hub = new Hub(own.resolve("hub"), run.layout().ranks());
+      } else {
+        hub = null;
+      }
       environment.putAll(settings);
       sandbox = new Sandbox(job, isolated, scratch.toRealPath(), shared);
     } catch (IOException e) {
@@ -107,11 +124,51 @@ public final class PretendedJob implements AutoCloseable {
     }
   }
 
-  private static List<String> command(Launch launch) {
+  private static List<String> command(Launch launch, Path own, int steps) throws IOException {
     return switch (launch) {
       case Launch.Mpi mpi -> mpi.command();
-      case Launch.Python _ -> throw new InputException("a dry run needs an MPI launcher");
+      case Launch.Python python -> {
+        Path modules = Files.createDirectory(own.resolve("python"));
+        for (String module : MODULES) {
+          try (InputStream source =
+              requireNonNull(PretendedJob.class.getResourceAsStream(module))) {
+            Files.copy(source, modules.resolve(module));
+          }
+        }
+        yield Stream.of(
+                python.interpreter(),
+                List.of(modules.resolve(MODULES.getFirst()).toString(), Integer.toString(steps)),
+                python.program())
+            .flatMap(List::stream)
+            .toList();
+      }
     };
+  }
+
+  /// What torchrun gives all ranks alike, and what turns off all that needs a real GPU.
+  private static Map<String, String> forPython(Launch.Python python, Layout layout, Path socket) {
+    List<String> options = python.interpreter().subList(1, python.interpreter().size());
+    return Map.ofEntries(
+        Map.entry("WORLD_SIZE", Integer.toString(layout.ranks())),
+        Map.entry("ROLE_WORLD_SIZE", Integer.toString(layout.ranks())),
+        Map.entry("GROUP_WORLD_SIZE", Integer.toString(layout.nodes())),
+        Map.entry("ROLE_NAME", "default"),
+        Map.entry("MASTER_ADDR", layout.nodeName(0)),
+        Map.entry("MASTER_PORT", "29500"),
+        Map.entry("TORCHELASTIC_RUN_ID", "dry-run"),
+        Map.entry("TORCHELASTIC_RESTART_COUNT", "0"),
+        Map.entry("TORCHELASTIC_MAX_RESTARTS", "0"),
+        Map.entry("GRIDLOCK_HUB", socket.toString()),
+        Map.entry("GRIDLOCK_GPUS", Integer.toString(layout.gpusPerNode())),
+        Map.entry("GRIDLOCK_PYTHON_OPTIONS", String.join(" ", options)),
+        Map.entry("CUDA_VISIBLE_DEVICES", ""),
+        Map.entry("TORCHDYNAMO_DISABLE", "1"),
+        Map.entry("PYTORCH_JIT", "0"));
+  }
+
+  /// Null unless it is a PyTorch script.
+  public @Nullable Hub hub() {
+    return hub;
   }
 
   /// A line for each rank, as `nodes.c` reads it.
@@ -168,6 +225,9 @@ public final class PretendedJob implements AutoCloseable {
   @Override
   public void close() {
     stop();
+    if (hub != null) {
+      hub.close();
+    }
     Folders.delete(scratch);
   }
 }

@@ -23,7 +23,7 @@ ANY, NOBODY, STREAMS = -1, -2, 255
 
 TORCH = sys.modules["torch"].__path__[0] + "/"
 PLUMBING = tuple(TORCH + part for part in ("_logging/", "_dynamo/", "utils/", "nn/modules/", "distributed/c10d_logger"))
-PYTHON = os.path.dirname(os.__file__) + "/", "<frozen "
+PYTHON: tuple[str, ...] = os.path.dirname(os.__file__) + "/", "<frozen "
 USER, LIBRARY, UNTELLING = range(3)
 MOST_FRAMES = 16
 

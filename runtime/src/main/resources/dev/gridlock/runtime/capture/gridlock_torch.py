@@ -313,6 +313,10 @@ def hide_old_names(version: str) -> None:
             os.environ.pop(old, None)
 
 
+# The one of this process, for a dry run to build on.
+recorders: list[Recorder] = []
+
+
 class Finder:
     """Hooks distributed_c10d as soon as it has run, before anyone can import a name from it."""
 
@@ -331,7 +335,7 @@ class Finder:
                 module.__loader__ = spec.loader = loader
                 loader.exec_module(module)
                 with contextlib.suppress(Exception):
-                    Recorder(module)
+                    recorders.append(Recorder(module))
                     hide_old_names(sys.modules["torch"].__version__)
 
         spec.loader = Loader()

@@ -1,6 +1,5 @@
 // Pretended GPUs: a rank sees as many as its node has, and whichever it chooses is one that is there.
 #define _GNU_SOURCE
-#include <dlfcn.h>
 #include <string.h>
 
 #include "pretend.h"
@@ -11,7 +10,13 @@ typedef int (*function)(word, word, word, word, word);
 static const char *const CUDA_ITSELF[] = {"libcudart", "libcuda.", "libnccl", "libnv", "libcublas", "libcufft", "libcudnn",
                                           "libcutensor", "libuc", "libmpi", "mca_", NULL};
 
-static __thread int chosen = -1;
+// Only the module that chose a GPU is told its number. Others would pass it to calls that are not translated.
+static __thread int chosen = -1, chooser;
+
+static int order_of(const void *caller) {
+  struct module module;
+  return module_at(caller, &module) ? module.order : -1;
+}
 
 #define CALLER __builtin_return_address(0)
 #define NEXT(name) ((function)find_symbol(name, CALLER))
@@ -35,13 +40,13 @@ EXPORT int cudaGetDeviceCount(int *count) {
 
 EXPORT int cudaSetDevice(int device) {
   int result = NEXT(__func__)(REAL(device), 0, 0, 0, 0);
-  if (!result && is_told(CALLER)) chosen = device;
+  if (!result && is_told(CALLER)) chosen = device, chooser = order_of(CALLER);
   return result;
 }
 
 EXPORT int cudaGetDevice(int *device) {
   int result = NEXT(__func__)((word)device, 0, 0, 0, 0);
-  if (!result && chosen >= 0 && is_told(CALLER)) *device = chosen;
+  if (!result && chosen >= 0 && chooser == order_of(CALLER)) *device = chosen;
   return result;
 }
 
@@ -53,64 +58,23 @@ EXPORT int cudaGetDevice(int *device) {
 SECOND(cudaGetDeviceProperties) SECOND(cudaGetDeviceProperties_v2) SECOND(cudaDeviceGetDefaultMemPool)
 THIRD(cudaDeviceGetAttribute) THIRD(cudaDeviceGetPCIBusId)
 
-// A runtime that is linked in, as nvcc does by default, gets the driver's functions by name.
-static function driver_count, driver_get, driver_look_up[2];
-
-static int count_devices(int *count) {
-  int result = driver_count((word)count, 0, 0, 0, 0);
-  if (!result && *count) *count = pretended_gpus();
-  return result;
-}
+// The driver's own numbering, for a program that links it or gets its functions from the runtime.
+static function driver_count, driver_get;
 
 static int get_device(word device, int ordinal) { return driver_get(device, real_device(ordinal, driver_count), 0, 0, 0); }
 
-static void *replacement(const char *name, void *real);
-
-static int look_up(int form, const char *name, void **found, word version, word flags, word status) {
-  int result = driver_look_up[form]((word)name, (word)found, version, flags, status);
-  if (!result && *found) *found = replacement(strcmp(name, "cuGetProcAddress") || (int)version < 12000 ? name : "cuGetProcAddress_v2", *found);
-  return result;
+EXPORT int cuDeviceGet(word device, int ordinal) {
+  return NEXT(__func__)(device, is_told(CALLER) ? real_device(ordinal, NEXT("cuDeviceGetCount")) : ordinal, 0, 0, 0);
 }
 
-static int look_up_1(const char *name, void **found, word version, word flags) { return look_up(0, name, found, version, flags, 0); }
-
-static int look_up_2(const char *name, void **found, word version, word flags, word status) {
-  return look_up(1, name, found, version, flags, status);
-}
-
-static const struct {
-  const char *name;
-  function *real;
-  void *own;
-} DRIVER[] = {{"cuDeviceGetCount", &driver_count, count_devices}, {"cuDeviceGet", &driver_get, get_device},
-              {"cuGetProcAddress", &driver_look_up[0], look_up_1}, {"cuGetProcAddress_v2", &driver_look_up[1], look_up_2}};
-
-static int row_of(const char *name) {
-  for (int row = 0; row < (int)(sizeof DRIVER / sizeof *DRIVER); row++) {
-    if (strcmp(name, DRIVER[row].name) == 0) return row;
+#define ENTRY_POINT(name)                                                           \
+  EXPORT int name(const char *symbol, void **found, word c, word d, word e) {       \
+    int result = NEXT(#name)((word)symbol, (word)found, c, d, e);                   \
+    if (!result && *found && is_told(CALLER) && !strcmp(symbol, "cuDeviceGet")) {   \
+      driver_count = NEXT("cudaGetDeviceCount");                                    \
+      driver_get = *found;                                                          \
+      *found = get_device;                                                          \
+    }                                                                               \
+    return result;                                                                  \
   }
-  return -1;
-}
-
-static void *replacement(const char *name, void *real) {
-  int row = row_of(name);
-  if (row < 0 || !real) return real;
-  *DRIVER[row].real = real;
-  return DRIVER[row].own;
-}
-
-static __attribute__((noinline)) typeof(dlsym) *real_dlsym(void) {
-  static typeof(dlsym) *real;
-  for (const char *const *version = (const char *[]){"GLIBC_2.34", "GLIBC_2.17", "GLIBC_2.2.5", NULL}; !real && *version; version++) {
-    real = dlvsym(RTLD_NEXT, "dlsym", *version);
-  }
-  return real;
-}
-
-static __attribute__((noinline)) int is_replaced(const char *name, const void *caller) { return row_of(name) >= 0 && is_told(caller); }
-
-// The last call must be a jump, as -O2 makes it: what RTLD_NEXT finds depends on who calls.
-EXPORT void *dlsym(void *library, const char *name) {
-  if (name[0] == 'c' && name[1] == 'u' && is_replaced(name, CALLER)) return replacement(name, real_dlsym()(library, name));
-  return real_dlsym()(library, name);
-}
+ENTRY_POINT(cudaGetDriverEntryPoint) ENTRY_POINT(cudaGetDriverEntryPointByVersion)

@@ -1,5 +1,7 @@
 // Pretended nodes: host names, the launchers' variables, and MPI's idea of who shares memory.
 #define _GNU_SOURCE
+// Ubuntu turns this on, and its headers then define gethostname themselves.
+#undef _FORTIFY_SOURCE
 #include <dlfcn.h>
 #include <netdb.h>
 #include <stdio.h>

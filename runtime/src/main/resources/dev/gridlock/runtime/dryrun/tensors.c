@@ -70,3 +70,12 @@ EXPORT void _ZN3c108free_cpuEPv(char *block) {
   if (region->count < region->room) region->free[region->count++] = block;
   release();
 }
+
+// at::accelerator::getAccelerator(bool), which gives an optional kind of device in two bytes. Where
+// PyTorch insists on one, as for `torch.device(0)`, a build for the CPU has CUDA.
+EXPORT uint16_t _ZN2at11accelerator14getAcceleratorEb(_Bool insists) {
+  static uint16_t (*next)(_Bool);
+  if (arena && insists) return 0x0101;
+  if (!next) next = find_symbol(__func__, __builtin_return_address(0));
+  return next(insists);
+}

@@ -72,7 +72,13 @@ public final class Shrinking {
     return new Result(Optional.empty(), ranks);
   }
 
-  private static Stream<Layout> layouts(Layout like, int ranks) {
+  /// Whether two findings, on different layouts, are of the same fault.
+  public static boolean isSame(Finding one, Finding other) {
+    return Symptom.of(one).equals(Symptom.of(other));
+  }
+
+  /// The layouts of this size to try, those most like the original first.
+  public static Stream<Layout> layouts(Layout like, int ranks) {
     List<Grid> grids = like.grid().reshaped(ranks);
     IntStream nodeSizes =
         IntStream.concat(

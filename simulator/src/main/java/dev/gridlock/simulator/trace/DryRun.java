@@ -45,6 +45,11 @@ public record DryRun(
     return command.stream().anyMatch(word -> word.contains("{" + name + "}"));
   }
 
+  /// Whether the command takes the rows or the columns of its grid.
+  public static boolean namesShape(List<String> command) {
+    return mentions(command, "rows") || mentions(command, "columns");
+  }
+
   /// What each placeholder stands for.
   public Map<String, String> values() {
     Grid grid = layout.grid();

@@ -1,9 +1,12 @@
 package dev.gridlock.app.workbench.document;
 
+import dev.gridlock.app.dryrun.DryRunOptions;
+import dev.gridlock.app.dryrun.DryRunner;
 import dev.gridlock.app.job.EvidenceFiles;
 import dev.gridlock.app.report.ProfileAnswer;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Report;
+import dev.gridlock.simulator.trace.DryRun;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.views.paint.Target;
 import dev.gridlock.views.picture.ComparisonPicture;
@@ -127,6 +130,15 @@ public final class Document {
       task.start(
           "Starting the run", simulation::execute, result -> show(edits, result), this::fail);
     }
+  }
+
+  /// Runs a program in the sandbox, and shows its trace. The user must have agreed to the command.
+  public void dryRun(DryRun run) {
+    task.start(
+        "Running on " + run.layout(),
+        _ -> OpenedContent.playback(DryRunner.run(run, DryRunOptions.USUAL, null, _ -> {}).trace()),
+        result -> show(result),
+        this::fail);
   }
 
   /// Writes a file off the UI thread, and shows a failure as the document's problem.
