@@ -5,11 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.engine.Setup;
+import dev.gridlock.simulator.layout.Grid;
+import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.report.Verdict;
+import dev.gridlock.simulator.scenario.Scenario;
 import dev.gridlock.simulator.store.TraceFile;
+import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Roster;
+import dev.gridlock.simulator.trace.Schedule;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -82,5 +87,35 @@ class HostBackendTest extends InProcessContract {
     Roster roster = TraceFile.load(file).roster();
     assertThat(List.of(roster.state(0), roster.state(1)))
         .containsExactly(RankState.RUNNING, RankState.BLOCKED);
+  }
+
+  @Test
+  void choicesAreForcedAndStreamsKeepTheirOrder() {
+    Setup setup =
+        new Setup(
+            Scenario.compile(
+                "order.grid",
+                """
+    gpus = nccl_init(world)
+    gpus.gather(count=8, dtype="complex64")
+    wait(compute(ms=1, stream=0))
+    assert wait(world.iscan(1, count=4)) == rank + 1
+    world.all_gather(counts=[1, 2, 3])
+    if rank == 0:
+        assert world.probe(ANY, tag=ANY) == [2, 2], "the lower rank came first"
+        requests = [world.irecv(ANY, count=4, tag=ANY) for i in range(2)]
+        assert waitany(requests) == 1
+        assert wait(requests) == [2, 1]
+    else:
+        compute(ms=20 * rank)
+        world.send(0, rank, count=4, tag=rank)
+    """),
+            Layout.of(Grid.of(3, 1), 4),
+            Map.of());
+    RunOptions host = new RunOptions(BackendKind.HOST, null, null, null, null);
+    Run run = Runner.run(setup.withSchedule(Schedule.parse("0:2,2,1,1")), host, _ -> {});
+    assertThat(run.trace().ending()).isEqualTo(Ending.PROGRESSED);
+    assertThat(run.data().elements()).isPositive();
+    assertThat(run.data().wrong()).isZero();
   }
 }

@@ -16,6 +16,7 @@ import dev.gridlock.simulator.layout.Order;
 import dev.gridlock.simulator.layout.Placement;
 import dev.gridlock.simulator.sweep.Candidate;
 import dev.gridlock.simulator.trace.DryRun;
+import dev.gridlock.simulator.trace.Schedule;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -77,10 +78,18 @@ final class LayoutOptions {
           "Make a rank skip a call, stall, die or change a size, as in skip:rank=2,op=all_reduce,nth=3.")
   private List<String> faults = new ArrayList<>();
 
+  @Option(
+      names = "--schedule",
+      paramLabel = "SCHEDULE",
+      description =
+          "Force one order of messages, as a report spells it: 0:2,1 makes rank 0 take from 2 first.")
+  private String schedule = "";
+
   @Mixin private final ClusterOptions cluster = new ClusterOptions();
 
   boolean isEmpty() {
     return cluster.isEmpty()
+        && schedule.isEmpty()
         && Stream.of(grids, ranks, gpusPerNode, orders, placements, cliques, assignments, faults)
             .allMatch(List::isEmpty);
   }
@@ -91,6 +100,9 @@ final class LayoutOptions {
 
   /// The one setup that the options make of `base`.
   Setup one(Setup base) {
+    if (isEmpty()) {
+      return base;
+    }
     List<Setup> setups = combine(base, false);
     if (setups.size() > 1) {
       throw new InputException(
@@ -108,7 +120,8 @@ final class LayoutOptions {
 
   /// A real job's ranks in other places. Its grid and its calls are given.
   List<Layout> placements(Trace trace) {
-    if (!Stream.of(grids, ranks, orders, assignments, faults).allMatch(List::isEmpty)) {
+    if (!schedule.isEmpty()
+        || !Stream.of(grids, ranks, orders, assignments, faults).allMatch(List::isEmpty)) {
       throw new InputException(
           "a real job's calls are fixed, so only --gpus-per-node, --placement, --clique, --cluster and --hosts can vary");
     }
@@ -163,10 +176,12 @@ final class LayoutOptions {
         layouts(base.layout(), shapes(base.layout().grid(), sweeping, base.layout().gpusPerNode()));
     List<Setup> variants = variants(base);
     checkSize((double) layouts.size() * variants.size());
+    Schedule order = Schedule.parse(schedule);
     List<Fault> injected = faults.stream().map(Fault::parse).toList();
     return layouts.stream()
         .flatMap(layout -> variants.stream().map(variant -> variant.on(layout)))
         .map(setup -> injected.isEmpty() ? setup : setup.withFaults(injected))
+        .map(setup -> setup.withSchedule(order))
         .toList();
   }
 

@@ -7,6 +7,7 @@ import dev.gridlock.runtime.RunOptions;
 import dev.gridlock.runtime.Runner;
 import dev.gridlock.runtime.cluster.Launcher;
 import dev.gridlock.simulator.engine.Setup;
+import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.engine.Workload;
 import dev.gridlock.simulator.layout.Mesh;
 import java.nio.file.Path;
@@ -42,6 +43,10 @@ final class RunCommand implements Subcommand {
   private int run(RunOptions options, Console console) {
     output.check(List.of(path));
     Workload workload = sized(Workloads.of(Source.of(path), layout, console), options.launcher());
+    if (workload instanceof Setup && !workload.schedule().isEmpty()) {
+      // A schedule that does not fit is refused here. In the run it would look like a hang.
+      Simulator.simulate(workload);
+    }
     Path save = output.saveFile();
     RunOptions saving = save == null ? options : options.withCheckpoint(save);
     return Interruptible.run(

@@ -11,6 +11,7 @@ import dev.gridlock.app.report.Answer;
 import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.engine.Exploration;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.report.Finding;
@@ -62,7 +63,7 @@ final class ShrinkCommand implements Subcommand {
       throw new InputException(
           "only a scenario or a command can be shrunk; a real job's calls fit no other number of ranks");
     }
-    Trace trace = Simulator.simulate(original);
+    Trace trace = Exploration.trace(original);
     List<Finding> findings = Analysis.of(trace).report().findings();
     if (findings.isEmpty()) {
       return output.deliver(Answer.of(trace).withRemark("There is no hang to shrink."), console);

@@ -2,11 +2,13 @@ package dev.gridlock.app.cli;
 
 import dev.gridlock.app.Source;
 import dev.gridlock.app.report.Answer;
+import dev.gridlock.simulator.engine.Exploration;
 import dev.gridlock.simulator.trace.Trace;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -21,13 +23,20 @@ final class SimulateCommand implements Subcommand {
   @Parameters(paramLabel = "SOURCE", description = "A scenario, a saved trace or a job's evidence.")
   private Path path = Path.of("");
 
+  @Option(
+      names = "--budget",
+      paramLabel = "CALLS",
+      description =
+          "How many calls to simulate in search of an order of messages that hangs (${DEFAULT-VALUE}).")
+  private long budget = Exploration.BUDGET;
+
   @Mixin private final LayoutOptions layout = new LayoutOptions();
   @Mixin private final OutputOptions output = new OutputOptions();
 
   @Override
   public int run(Console console) {
     output.check(List.of(path));
-    Trace trace = Workloads.trace(Source.of(path), layout, console);
+    Trace trace = Workloads.trace(Source.of(path), layout, budget, console);
     return output.deliver(Answer.of(trace), console);
   }
 }

@@ -4,6 +4,7 @@ import dev.gridlock.app.Source;
 import dev.gridlock.app.report.SweepReport;
 import dev.gridlock.diagnostics.Profiling;
 import dev.gridlock.simulator.InputException;
+import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.cluster.Cluster;
 import dev.gridlock.simulator.engine.Replay;
 import dev.gridlock.simulator.engine.Setup;
@@ -11,6 +12,7 @@ import dev.gridlock.simulator.engine.TimedReplay;
 import dev.gridlock.simulator.engine.Workload;
 import dev.gridlock.simulator.profile.ProfileAnalysis;
 import dev.gridlock.simulator.sweep.Candidate;
+import dev.gridlock.simulator.sweep.Outcome;
 import dev.gridlock.simulator.sweep.Sweep;
 import dev.gridlock.simulator.traffic.BenchmarkFile;
 import dev.gridlock.simulator.traffic.Calibration;
@@ -74,20 +76,20 @@ final class SweepCommand implements Subcommand {
     redact.know(
         List.of(), Stream.concat(Stream.of(path), timings.stream()).map(Path::toString).toList());
     TimeModel model = model(layout.cluster(), timings, console);
+    
     Garbage garbage = new Garbage();
     SweepReport report;
     try (ProgressBar bar = new ProgressBar(console, "Simulating")) {
-      report =
-          new SweepReport(
-              path.toString(),
-              Sweep.run(
-                  candidates,
-                  model,
-                  done -> {
-                    bar.show(done, candidates.size());
-                    garbage.collectIfPlenty();
-                  }),
-              model);
+      List<Outcome> outcomes =
+          Sweep.run(
+              candidates,
+              model,
+              done -> {
+                bar.show(done, candidates.size());
+                garbage.collectIfPlenty();
+              });
+      int leftOut = candidates.size() - outcomes.size();
+report = new SweepReport(path.toString(), outcomes, model, leftOut == 0 ? List.of() : List.of("Left out: " + Words.count(leftOut, "layout") + " that the scenario rejects."));
     }
     return deliver(report, json, csv, html, redact, console);
   }
@@ -106,7 +108,7 @@ final class SweepCommand implements Subcommand {
     } else {
       redact.print(console.out(), report::print);
     }
-    if (html != null) {
+        if (html != null) {
       OutputFile.PAGE.write(html, out -> out.write(redact.page(report.html())));
     }
     return report.isAllHealthy() ? ExitStatus.HEALTHY : ExitStatus.FAULT;

@@ -2,9 +2,10 @@ package dev.gridlock.app.cli;
 
 import dev.gridlock.app.Source;
 import dev.gridlock.simulator.InputException;
+import dev.gridlock.simulator.engine.Exploration;
 import dev.gridlock.simulator.engine.Replay;
 import dev.gridlock.simulator.engine.Setup;
-import dev.gridlock.simulator.engine.Simulator;
+import dev.gridlock.simulator.engine.Timing;
 import dev.gridlock.simulator.engine.Workload;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Trace;
@@ -37,8 +38,14 @@ final class Workloads {
 
   /// Simulates, unless there is a record: what was observed beats what a replay would predict.
   static Trace trace(Source source, LayoutOptions layout, Console console) {
+    return trace(source, layout, Exploration.BUDGET, console);
+  }
+
+  static Trace trace(Source source, LayoutOptions layout, long budget, Console console) {
     boolean asRecorded = !(source instanceof Source.Script) && layout.isEmpty();
-    return asRecorded ? recorded(source, console) : Simulator.simulate(of(source, layout, console));
+    return asRecorded
+        ? recorded(source, console)
+        : Exploration.trace(of(source, layout, console), Timing.NOMINAL, budget);
   }
 
   static Trace recorded(Source source, Console console) {

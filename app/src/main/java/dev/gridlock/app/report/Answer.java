@@ -7,6 +7,7 @@ import dev.gridlock.app.Flags;
 import dev.gridlock.diagnostics.Diagnosis;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.analysis.OrderDescription;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.report.RankGroup;
 import dev.gridlock.simulator.report.Report;
@@ -16,6 +17,7 @@ import dev.gridlock.simulator.trace.DryRun;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Roster;
+import dev.gridlock.simulator.trace.Schedule;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,6 +36,7 @@ public record Answer(
     List<String> remarks,
     Map<String, Object> extras,
     @Nullable Setup setup) {
+  private static final int LONGEST_SCHEDULE = 400;
 
   public Answer(
       Analysis analysis, Report report, List<String> remarks, Map<String, Object> extras) {
@@ -49,12 +52,26 @@ public record Answer(
   public static Answer of(Trace trace) {
     Analysis analysis = Analysis.of(trace);
     Answer answer = new Answer(analysis, Diagnosis.report(trace, analysis), List.of(), Map.of());
+    if (answer.setup != null
+        && !answer.setup.schedule().isEmpty()
+        && !answer.report.findings().isEmpty()) {
+      answer = answer.withSchedule(answer.setup.schedule());
+    }
     if (answer.report.verdict() == Verdict.HANG
         && answer.setup != null
         && answer.setup.faults().isEmpty()) {
       return answer.withAlternatives(answer.setup);
     }
     return answer;
+  }
+
+  private Answer withSchedule(Schedule schedule) {
+    String spelled = schedule.toString();
+    String how =
+        spelled.length() > LONGEST_SCHEDULE
+            ? "To force this order, `--save` the trace and `run` that."
+            : "`--schedule " + spelled + "` forces this order in `run` and `simulate`.";
+    return withRemark(OrderDescription.of(analysis) + " " + how).with("schedule", spelled);
   }
 
   private Answer withAlternatives(Setup setup) {
@@ -141,7 +158,10 @@ public record Answer(
       return "The program does not accept this layout.";
     }
     if (report.verdict() != Verdict.HEALTHY) {
-      return "The evidence shows neither a fault nor that the job finished.";
+      return setup != null
+              && trace().roster().ranksThatAre(RankState.FINISHED).size() == setup.ranks()
+          ? "Every order of messages that was tried finishes, but there are more."
+          : "The evidence shows neither a fault nor that the job finished.";
     }
     int ranks = trace().roster().size();
     if (ranks == 0 || trace().roster().ranksThatAre(RankState.FINISHED).size() < ranks) {

@@ -106,6 +106,7 @@ record Rewriting(UnaryOperator<String> text, UnaryOperator<String> path) {
               layout(from.layout()),
               from.parameters(),
               from.faults(),
+              from.schedule(),
               from.engine());
     };
   }

@@ -6,12 +6,15 @@ import dev.gridlock.runtime.Run;
 import dev.gridlock.runtime.work.BackendKind;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.engine.Exploration;
 import dev.gridlock.simulator.engine.Replay;
+import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.engine.Workload;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.simulator.trace.Schedule;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.Map;
 
@@ -25,8 +28,11 @@ public final class RunAnswer {
     if (run.interrupted()) {
       return answer;
     }
+    Setup taken = answer.setup();
     Agreement agreement =
-        new Agreement(Analysis.of(Simulator.simulate(workload)).report(), answer.report());
+        new Agreement(
+            Analysis.of(Simulator.simulate(taken == null ? workload : taken)).report(),
+            answer.report());
     answer =
         answer
             .withRemark(agreement.toString())
@@ -39,6 +45,19 @@ public final class RunAnswer {
                     agreement.predicted().culprits(),
                     "agrees",
                     agreement.holds()));
+    if (taken != null
+        && !taken.schedule().isEmpty()
+        && workload.schedule().isEmpty()
+        && answer.report().verdict() == Verdict.HEALTHY
+        && Exploration.search(workload, Exploration.BUDGET)
+            instanceof Exploration.Result.Fails(Schedule other)) {
+      return answer
+          .withRemark(
+              "It does not finish in every order of messages. `--schedule "
+                  + other
+                  + "` forces one that goes wrong.")
+          .with("failing_schedule", other.toString());
+    }
     return workload instanceof Replay replay ? comparedWith(replay.trace(), answer) : answer;
   }
 

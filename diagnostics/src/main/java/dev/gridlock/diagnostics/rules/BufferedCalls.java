@@ -13,6 +13,7 @@ import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
+import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankList;
@@ -128,7 +129,8 @@ final class BufferedCalls implements Rule {
   /// Replays the calls with none of them returning early.
   private static Optional<Note> standoff(RuleContext job) {
     Replay replay = new Replay(job.trace(), true);
-    if (Simulator.finishes(replay) || job.analysis().firstDispute().isPresent()) {
+    if (Simulator.simulate(replay).ending() == Ending.PROGRESSED
+        || job.analysis().firstDispute().isPresent()) {
       return Optional.empty();
     }
     Analysis strict = Analysis.of(Simulator.simulate(replay));

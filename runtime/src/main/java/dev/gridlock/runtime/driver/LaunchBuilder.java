@@ -9,6 +9,7 @@ import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.step.Step;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
+import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Signature;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +40,9 @@ final class LaunchBuilder {
           List<RankCommand.Launch> launches = new ArrayList<>();
           List<Integer> fused = new ArrayList<>();
           for (int call = issue.first(); call < issue.end(); call++) {
-            if (run.calls().lane(call) >= Calls.STREAM) {
+            if (run.calls().operation(call) == Operation.COMPUTE) {
+              runState.computeOnStream(call);
+            } else if (run.calls().lane(call) >= Calls.STREAM) {
               fused.add(call);
             } else {
               launches.add(launch(run, List.of(call)));

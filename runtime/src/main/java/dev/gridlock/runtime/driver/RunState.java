@@ -1,5 +1,7 @@
 package dev.gridlock.runtime.driver;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gridlock.runtime.data.DataCheck;
 import dev.gridlock.runtime.work.Backend;
 import dev.gridlock.runtime.work.BackendKind;
@@ -20,6 +22,7 @@ import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Trace;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -50,6 +53,9 @@ public final class RunState implements Backend.Listener {
 
   /// For each match that made communicators, their numbers.
   private final Map<Integer, List<Integer>> created = new HashMap<>();
+
+  /// For each rank that has some, the `compute`s that are queued on its streams.
+  private final Map<Integer, List<Integer>> computations = new HashMap<>();
 
   private DataCheck data = DataCheck.NOTHING;
   private long completed;
@@ -92,15 +98,18 @@ public final class RunState implements Backend.Listener {
       anyDead |= exit.dead();
     }
     spinning.set(rank, step instanceof Step.Spin);
+    wake();
+    return step;
+  }
+
+  private void wake() {
     for (int woken = execution.nextWoken(); woken != Calls.NONE; woken = execution.nextWoken()) {
       spinning.clear(woken);
       wakeUps.get(woken).put(Calls.NONE);
     }
-    return step;
   }
 
-  /// Blocks the rank's host thread after a [Step.Spin], until a signal frees one of its GPU
-  /// threads.
+  /// Blocks the rank's host thread after a [Step.Spin], until it is woken.
   void spin(int rank) throws InterruptedException {
     wakeUps.get(rank).take();
   }
@@ -141,11 +150,29 @@ public final class RunState implements Backend.Listener {
     if (match != Matching.NONE && !delivered.get(match) && isFull(match)) {
       deliver(match);
     }
-    calls.complete(call, now());
+    execution.complete(call, now());
+    wake();
     completed++;
     if (blockedOn[rank] == call) {
       blockedOn[rank] = Calls.NONE;
       wakeUps.get(rank).put(call);
+    }
+    finishComputations(rank);
+  }
+
+  /// No backend runs it. It ends as soon as the calls ahead of it on its stream have.
+  synchronized void computeOnStream(int call) {
+    computations.computeIfAbsent(calls.rank(call), _ -> new ArrayList<>()).add(call);
+    finishComputations(calls.rank(call));
+  }
+
+  private void finishComputations(int rank) {
+    for (Integer call : computations.getOrDefault(rank, List.of())) {
+      if (execution.pendingUpTo(call).size() == 1) {
+        requireNonNull(computations.get(rank)).remove(call);
+        complete(call);
+        return;
+      }
     }
   }
 

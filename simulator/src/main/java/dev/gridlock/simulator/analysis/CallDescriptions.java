@@ -1,6 +1,7 @@
 package dev.gridlock.simulator.analysis;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.matching.Matching;
@@ -61,6 +62,17 @@ final class CallDescriptions {
     return calls.record(call) == null && !(trace.origin() instanceof Origin.Scripted);
   }
 
+  /// "`exchange`, called from line 12, from line 30", for a call in a scenario's function.
+  private static String callers(CallSite site) {
+    return site.caller() == null
+        ? ""
+        : site.frames().stream()
+            .skip(1)
+            .limit(MAX_STEPS)
+            .map(frame -> "line " + frame.location().line())
+            .collect(joining(", from ", "`" + site.function() + "`, called from ", ""));
+  }
+
   /// Cites the line that made the call, and the file that recorded it.
   void cite(int call, String text, List<Citation> evidence) {
     CallSite site = calls.site(call);
@@ -70,7 +82,7 @@ final class CallDescriptions {
       String origin =
           isCaptured(call)
               ? requireNonNull(calls.stack(call)).origin()
-              : site.location().excerpt().isEmpty() ? site.function() : "";
+              : site.location().excerpt().isEmpty() ? site.function() : callers(site);
       evidence.add(
           new Citation(site.location(), origin.isEmpty() ? text : text + ", in " + origin));
     }

@@ -7,6 +7,7 @@ import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
+import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankList;
@@ -19,12 +20,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /// Notes on what is not the cause of a hang, but worth knowing.
 final class Hazards {
   private static final Set<Operation> BUFFERED =
-      EnumSet.of(Operation.SEND, Operation.BROADCAST, Operation.REDUCE);
+      EnumSet.of(
+          Operation.SEND,
+          Operation.BROADCAST,
+          Operation.REDUCE,
+          Operation.GATHER,
+          Operation.SCATTER,
+          Operation.SCAN);
+
+  private static final int MOST_PRINTED = 200;
 
   private Hazards() {}
 
@@ -45,11 +53,41 @@ final class Hazards {
                           "A real "
                               + calls.operation(wait.call())
                               + " may return early while its data fits a buffer, so this can stay hidden until messages grow. Gridlock assumes that it blocks, as the standard allows.")));
-      if (IntStream.range(0, calls.size()).anyMatch(call -> calls.peer(call) == Calls.ANY_SOURCE)) {
-        notes.add(
-            Note.of(
-                "A receive from ANY took the first message to arrive. Other orders were not tried."));
-      }
+      trace.observations().stream()
+          .filter(seen -> seen.kind() == Observation.Kind.ORDERS)
+          .forEach(seen -> notes.add(Note.of(seen.value())));
+      notes.addAll(printed(trace));
+    }
+    return notes;
+  }
+
+  /// Ranks that print the same text at the same place are one note.
+  private static List<Note> printed(Trace trace) {
+    Map<Note, IntArrayList> printers = new LinkedHashMap<>();
+    trace.observations().stream()
+        .filter(seen -> seen.kind() == Observation.Kind.PRINTED)
+        .forEach(
+            seen ->
+                printers
+                    .computeIfAbsent(new Note(seen.value(), seen.at()), _ -> new IntArrayList())
+                    .add(seen.rank()));
+    List<Note> notes = new ArrayList<>();
+    printers.entrySet().stream()
+        .limit(MOST_PRINTED)
+        .forEach(
+            line ->
+                notes.add(
+                    new Note(
+                        Words.capitalised(RankList.sorted(line.getValue()).does("prints", "print"))
+                            + ": "
+                            + line.getKey().text(),
+                        line.getKey().at())));
+    if (printers.size() > MOST_PRINTED) {
+      notes.add(
+          Note.of(
+              "Not shown: "
+                  + Words.count(printers.size() - MOST_PRINTED, "more printed line")
+                  + "."));
     }
     return notes;
   }

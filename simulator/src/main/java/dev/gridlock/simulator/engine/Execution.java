@@ -2,6 +2,7 @@ package dev.gridlock.simulator.engine;
 
 import dev.gridlock.simulator.interpreter.ScenarioPrograms;
 import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.step.Choices;
 import dev.gridlock.simulator.step.RankPrograms;
 import dev.gridlock.simulator.step.Recording;
 import dev.gridlock.simulator.step.Step;
@@ -11,8 +12,11 @@ import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Roster;
+import dev.gridlock.simulator.trace.Schedule;
 import dev.gridlock.simulator.trace.Trace;
+import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// One run of a workload. It turns each rank's program into calls and records them; its driver
 /// decides when they complete. Not thread-safe: a driver with threads holds one lock around it.
@@ -21,24 +25,25 @@ public final class Execution {
   private final RankPrograms programs;
 
   public Execution(Workload workload) {
-    this(workload, false);
+    this(workload, false, null);
   }
 
   /// `ampleSlots` gives NVSHMEM far more team slots than the scenario asks for.
-  Execution(Workload workload, boolean ampleSlots) {
+  Execution(Workload workload, boolean ampleSlots, Choices.@Nullable Listener listener) {
     switch (workload) {
       case Setup setup -> {
-        recording = new Recording(Roster.of(setup.layout()));
+        recording = new Recording(Roster.of(setup.layout()), setup.schedule(), listener);
         programs =
             new ScenarioPrograms(
                 setup, recording, ampleSlots, () -> Simulator.runWithAmpleSlots(setup));
       }
       case Replay replay -> {
-        recording = new Recording(replay.trace().roster().withoutStates());
+        recording =
+            new Recording(replay.trace().roster().withoutStates(), replay.schedule(), listener);
         programs = new ReplayPrograms(replay, recording);
       }
       case TimedReplay replay -> {
-        recording = new Recording(replay.roster().withoutStates());
+        recording = new Recording(replay.roster().withoutStates(), Schedule.NONE, listener);
         programs = replay.programs().apply(recording);
       }
     }
@@ -48,7 +53,7 @@ public final class Execution {
     return recording.roster;
   }
 
-  /// The calls so far. The driver marks each with [Calls#complete].
+  /// The calls so far. The driver marks each with [#complete].
   public Calls calls() {
     return recording.calls;
   }
@@ -75,7 +80,23 @@ public final class Execution {
     return step;
   }
 
-  /// A rank that can go on after a [Step.Spin], or [Calls#NONE]. Ask after each [#advance].
+  public void complete(int call, long time) {
+    recording.calls.complete(call, time);
+    if (recording.calls.lane(call) != Calls.HOST) {
+      recording.choices.changed(recording.calls.rank(call));
+    }
+  }
+
+  public IntList pendingUpTo(int call) {
+    return recording.pendingUpTo(call);
+  }
+
+  Recording recording() {
+    return recording;
+  }
+
+  /// A rank that can go on after a [Step.Spin], or [Calls#NONE]. Ask after each [#advance] and
+  /// [#complete].
   public int nextWoken() {
     return recording.woken.isEmpty() ? Calls.NONE : recording.woken.dequeueInt();
   }
@@ -105,10 +126,14 @@ public final class Execution {
   /// @param ending how the run ended if some rank has not finished
   public Trace finish(String engine, Ending ending) {
     recording.settleStates(recording.roster);
-    boolean finished =
-        recording.roster.ranksThatAre(RankState.FINISHED).size() == recording.roster.size();
+    boolean finished = haveAllFinished();
+    recording.choices.conclude();
     programs.conclude();
     return trace(engine, finished ? Ending.PROGRESSED : ending, recording.roster);
+  }
+
+  boolean haveAllFinished() {
+    return roster().ranksThatAre(RankState.FINISHED).size() == roster().size();
   }
 
   /// The trace so far. It shares the calls, so it is valid only until the run goes on.

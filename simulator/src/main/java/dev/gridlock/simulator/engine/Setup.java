@@ -11,6 +11,7 @@ import dev.gridlock.simulator.layout.LayoutChoices;
 import dev.gridlock.simulator.scenario.Scenario;
 import dev.gridlock.simulator.scenario.code.Parameter;
 import dev.gridlock.simulator.trace.Origin;
+import dev.gridlock.simulator.trace.Schedule;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,7 +22,11 @@ import java.util.Map;
 ///
 /// @param parameters every parameter's value, as `--set` spells it; defaults are filled in
 public record Setup(
-    Scenario scenario, Layout layout, Map<String, String> parameters, List<Fault> faults)
+    Scenario scenario,
+    Layout layout,
+    Map<String, String> parameters,
+    List<Fault> faults,
+    Schedule schedule)
     implements Workload, ScenarioInputs {
   public Setup {
     List<String> declared = scenario.parameters().stream().map(Parameter::name).toList();
@@ -43,6 +48,13 @@ public record Setup(
           Parameter.spell(given == null ? parameter.fallback() : parameter.parse(given)));
     }
     parameters = Collections.unmodifiableMap(complete);
+    if (!schedule.isEmpty() && schedule.choices().lastKey() >= layout.ranks()) {
+      throw new InputException(
+          "the schedule names rank "
+              + schedule.choices().lastKey()
+              + ", but the job has ranks 0 to "
+              + (layout.ranks() - 1));
+    }
     faults = List.copyOf(faults);
     for (Fault fault : faults) {
       if (fault.rank() >= layout.ranks()) {
@@ -56,7 +68,7 @@ public record Setup(
   }
 
   public Setup(Scenario scenario, Layout layout, Map<String, String> parameters) {
-    this(scenario, layout, parameters, List.of());
+    this(scenario, layout, parameters, List.of(), Schedule.NONE);
   }
 
   /// The scenario on its own default layout and parameters.
@@ -70,7 +82,8 @@ public record Setup(
         Scenario.compile(origin.file(), origin.text()),
         origin.layout(),
         origin.parameters(),
-        origin.faults().stream().map(Fault::parse).toList());
+        origin.faults().stream().map(Fault::parse).toList(),
+        Schedule.parse(origin.schedule()));
   }
 
   @Override
@@ -91,18 +104,24 @@ public record Setup(
     return scenario.program().usesTeams() || scenario.program().usesMemory();
   }
 
+  /// Like every change to what the ranks do, it drops the schedule.
   public Setup on(Layout other) {
-    return new Setup(scenario, other, parameters, faults);
+    return new Setup(scenario, other, parameters, faults, Schedule.NONE);
   }
 
   public Setup with(String parameter, String value) {
     Map<String, String> changed = new HashMap<>(parameters);
     changed.put(parameter, value);
-    return new Setup(scenario, layout, changed, faults);
+    return new Setup(scenario, layout, changed, faults, Schedule.NONE);
   }
 
   public Setup withFaults(List<Fault> injected) {
-    return new Setup(scenario, layout, parameters, injected);
+    return new Setup(scenario, layout, parameters, injected, Schedule.NONE);
+  }
+
+  @Override
+  public Setup withSchedule(Schedule forced) {
+    return new Setup(scenario, layout, parameters, faults, forced);
   }
 
   @Override

@@ -3,7 +3,7 @@ package dev.gridlock.simulator.engine;
 import dev.gridlock.simulator.interpreter.ScenarioPrograms;
 import dev.gridlock.simulator.interpreter.WorkLimit;
 import dev.gridlock.simulator.matching.Matching;
-import dev.gridlock.simulator.ordering.Races;
+import dev.gridlock.simulator.step.Choice;
 import dev.gridlock.simulator.step.Step;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Ending;
@@ -12,13 +12,16 @@ import dev.gridlock.simulator.trace.LongColumn;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankState;
+import dev.gridlock.simulator.trace.Signature;
 import dev.gridlock.simulator.trace.Trace;
 import it.unimi.dsi.fastutil.ints.IntArrayFIFOQueue;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntConsumer;
+import java.util.Deque;
 
 /// Predicts a run. It moves no data: a match ends as soon as all its members have reached it and
 /// agree. Every call blocks wherever its standard allows, so no buffer can hide a hang.
@@ -28,6 +31,9 @@ public final class Simulator {
     final IntArrayFIFOQueue queued = new IntArrayFIFOQueue(2);
     int running;
   }
+
+  /// A `compute` that its stream has come to.
+  private record Computation(int call, long end) {}
 
   private final Timing timing;
   private final Execution execution;
@@ -42,10 +48,11 @@ public final class Simulator {
   private final IntColumn awaitingCall = new IntColumn();
   private final IntColumn stillAwaited = new IntColumn();
   private final Prerequisites prerequisites;
+  private final Deque<Computation> computing = new ArrayDeque<>();
   private boolean anyDead;
   private IntConsumer beforeTurn = _ -> {};
 
-  private Simulator(Execution execution, Timing timing) {
+  Simulator(Execution execution, Timing timing) {
     this.timing = timing;
     this.execution = execution;
     calls = execution.calls();
@@ -53,15 +60,18 @@ public final class Simulator {
     prerequisites = new Prerequisites(calls);
   }
 
-  /// Runs until no rank can go on. Interrupting the thread throws a `CancellationException`.
+  /// Runs one order of messages until no rank can go on; [Exploration] tries the others.
+  /// Interrupting the thread throws a `CancellationException`.
   public static Trace simulate(Workload workload) {
     return simulate(workload, Timing.NOMINAL);
   }
 
   public static Trace simulate(Workload workload, Timing timing) {
-    return new Simulator(new Execution(workload), timing)
-        .runToEnd()
-        .finish(Origin.Scripted.SIMULATOR, Ending.STOPPED);
+    Execution run = new Simulator(new Execution(workload), timing).runToEnd();
+    if (!workload.schedule().isEmpty()) {
+      run.recording().choices.checkSchedule();
+    }
+    return run.finish(Origin.Scripted.SIMULATOR, Ending.STOPPED);
   }
 
   /// The variables of some ranks, each as it makes its call at the given position, or else as the
@@ -91,33 +101,35 @@ public final class Simulator {
   /// Runs a scenario with far more NVSHMEM team slots than it asks for.
   static ScenarioPrograms runWithAmpleSlots(Setup setup) {
     return (ScenarioPrograms)
-        new Simulator(new Execution(setup, true), Timing.NOMINAL).runToEnd().programs();
+        new Simulator(new Execution(setup, true, null), Timing.NOMINAL).runToEnd().programs();
   }
 
-  /// Whether every rank finishes, with no stale read and no team refused. Mostly cheaper than a
-  /// trace.
-  public static boolean finishes(Workload workload) {
-    if (workload instanceof Setup setup && setup.usesTeamsOrMemory()) {
-      Trace trace = simulate(setup);
-      return trace.ending() == Ending.PROGRESSED
-          && !trace.ranOutOfTeams()
-          && Races.in(trace, Matching.of(trace)).isEmpty();
-    }
-    return new Simulator(new Execution(workload), Timing.NOMINAL)
-            .runToEnd()
-            .roster()
-            .ranksThatAre(RankState.FINISHED)
-            .size()
-        == workload.ranks();
-  }
-
-  private Execution runToEnd() {
+  Execution runToEnd() {
     for (int rank = 0; rank < execution.roster().size(); rank++) {
       run(rank);
     }
-    while (!readyRanks.isEmpty() || !fullMatches.isEmpty() || prerequisites.anyMet()) {
+    settle();
+    return execution;
+  }
+
+  /// Decides an open choice, and runs on until no rank can.
+  void decide(Choice choice, int option) {
+    execution.recording().choices.decide(choice, option);
+    arrive(choice.call, calls.start(choice.call));
+    wake();
+    settle();
+  }
+
+  private void settle() {
+    while (!computing.isEmpty()
+        || !readyRanks.isEmpty()
+        || !fullMatches.isEmpty()
+        || prerequisites.anyMet()) {
       WorkLimit.checkInterrupt();
-      if (prerequisites.anyMet()) {
+      if (!computing.isEmpty()) {
+        Computation next = computing.remove();
+        complete(next.call(), next.end());
+      } else if (prerequisites.anyMet()) {
         start(prerequisites.nextMet());
       } else if (readyRanks.isEmpty()) {
         end(fullMatches.dequeueInt());
@@ -125,7 +137,6 @@ public final class Simulator {
         run(readyRanks.dequeueInt());
       }
     }
-    return execution;
   }
 
   private void run(int rank) {
@@ -151,7 +162,12 @@ public final class Simulator {
             }
           };
     }
+    wake();
+  }
+
+  private void wake() {
     for (int woken = execution.nextWoken(); woken != Calls.NONE; woken = execution.nextWoken()) {
+      clocks.set(woken, Math.max(clocks.get(woken), execution.recording().lastEnd(woken)));
       readyRanks.enqueue(woken);
     }
   }
@@ -165,7 +181,10 @@ public final class Simulator {
   }
 
   private long work(int call) {
-    return calls.operation(call) == Operation.COMPUTE ? timing.work(calls.signature(call)) : 0;
+    Signature amount = calls.signature(call);
+    return amount.operation() != Operation.COMPUTE
+        ? 0
+        : amount.dtype().equals(Signature.NANOS) ? amount.count() : timing.work(amount);
   }
 
   private boolean issue(Step.Issue issue, long now) {
@@ -192,7 +211,12 @@ public final class Simulator {
     do {
       int call = stream.queued.dequeueInt();
       stream.running++;
-      arrive(call, Math.max(now, calls.start(call)));
+      long start = Math.max(now, calls.start(call));
+      if (calls.operation(call) == Operation.COMPUTE) {
+        computing.add(new Computation(call, start + work(call)));
+      } else {
+        arrive(call, start);
+      }
     } while (!stream.queued.isEmpty() && calls.isFused(stream.queued.firstInt()));
   }
 
@@ -211,6 +235,10 @@ public final class Simulator {
 
   private void arrive(int call, long time) {
     int match = matching.matchOf(call);
+    if (match == Matching.NONE) {
+      // An open choice arrives when it is decided.
+      return;
+    }
     lastArrival.set(match, Math.max(lastArrival.get(match), time));
     if (arrivals.add(match, 1) == matching.quorum(match) && matching.disagreement(match) == null) {
       fullMatches.enqueue(match);
@@ -237,7 +265,8 @@ public final class Simulator {
       readyRanks.enqueue(rank);
       return;
     }
-    calls.complete(call, time);
+    execution.complete(call, time);
+    wake();
     prerequisites.completed(call, time);
     if (calls.lane(call) >= Calls.STREAM) {
       StreamQueue stream = streams.get(streamKey(call));

@@ -129,6 +129,7 @@ final class CallRecorder {
   /// Records that the host waits for this request, which orders memory even if it completed long
   /// ago.
   void acknowledge(RankInterpreter interpreter, int request) {
+    recording.awaited(request);
     if (acknowledging && !interpreter.planning) {
       calls.complete(
           local(interpreter, Signature.tagged(Operation.WAIT, request + 1, null)), recording.now);

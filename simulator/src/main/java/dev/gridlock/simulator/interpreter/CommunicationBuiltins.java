@@ -1,37 +1,37 @@
 package dev.gridlock.simulator.interpreter;
 
-import dev.gridlock.simulator.scenario.code.Builtin;
+import dev.gridlock.simulator.scenario.code.Instruction;
 import dev.gridlock.simulator.scenario.code.ValueException;
 import dev.gridlock.simulator.scenario.code.Values;
 import dev.gridlock.simulator.scenario.syntax.Constant;
 import dev.gridlock.simulator.step.Recording;
 import dev.gridlock.simulator.step.Step;
-import dev.gridlock.simulator.trace.CallState;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Communicator;
 import dev.gridlock.simulator.trace.InternTable;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Signature;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
-import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
-import it.unimi.dsi.fastutil.ints.IntSet;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /// The built-in calls that communicate or wait. Each returns the rank's next step, or null if the
 /// rank simply goes on.
 final class CommunicationBuiltins {
-  private static final long MAX_COMPUTE_NANOS = TimeUnit.DAYS.toNanos(1);
 
   final CallRecorder recorder;
   private final Recording recording;
   private final CommunicatorFactory communicatorFactory;
   private final HostResults results;
+  private final RequestBuiltins requests;
+  private final LocalBuiltins local;
+
+  /// Whether host collectives have to say if they block, as the scenario has both forms.
+  private final boolean bothForms;
+
   private final InternTable<Object> streams = new InternTable<>();
 
   private final @Nullable NvshmemTeams teams;
@@ -42,6 +42,14 @@ final class CommunicationBuiltins {
     this.recording = run.recording;
     this.communicatorFactory = run.communicatorFactory;
     this.results = run.results;
+    this.local = new LocalBuiltins(recorder, recording);
+    this.bothForms =
+        Arrays.stream(run.code)
+            .anyMatch(
+                each ->
+                    each.detail() instanceof Instruction.Invocation call
+                        && call.builtin().isNonBlockingCollective());
+    this.requests = new RequestBuiltins(recorder, recording);
     this.teams = run.teams;
     this.memory = run.memory;
     streams.intern(0L);
@@ -60,8 +68,12 @@ final class CommunicationBuiltins {
       case ALLOCATE ->
           new Step.Compute(recorder.local(interpreter, SignatureReader.allocation(arguments)), 0);
       case COMPUTE ->
-          new Step.Compute(
-              recorder.local(interpreter, SignatureReader.work(arguments)), duration(arguments));
+          local.compute(
+              interpreter,
+              arguments,
+              arguments.has("stream") ? stream(arguments.get("stream")) : Calls.HOST);
+      case PRINT -> local.print(interpreter, arguments);
+      case REJECT -> local.reject(interpreter, arguments);
       case FAIL ->
           fail(
               interpreter,
@@ -69,7 +81,8 @@ final class CommunicationBuiltins {
                   ? "failed: " + message
                   : "failed");
       case SYNC -> sync(interpreter, arguments);
-      case WAIT -> waitFor(interpreter, arguments.first());
+      case WAIT -> requests.waitAll(interpreter, arguments.first());
+      case WAITANY -> requests.waitAny(interpreter, arguments.first());
       case NVSHMEM_INIT -> on(communicatorFactory.world(), interpreter, arguments);
       case NCCL_INIT -> on(arguments.first(), interpreter, arguments);
       default -> on(arguments.owner(), interpreter, arguments);
@@ -88,8 +101,10 @@ final class CommunicationBuiltins {
     return switch (arguments.builtin()) {
       case AMONG -> among(interpreter, comm, comm(arguments.first(), interpreter, arguments));
       case DESTROY -> destroy(interpreter, comm);
+      case DUP, CREATE -> communicate(Operation.SPLIT, interpreter, comm, Calls.NONE, arguments);
       case SEND, ISEND -> message(Operation.SEND, interpreter, comm, arguments);
       case RECV, IRECV -> message(Operation.RECV, interpreter, comm, arguments);
+      case PROBE -> message(Operation.PROBE, interpreter, comm, arguments);
       default ->
           communicate(arguments.builtin().operation(), interpreter, comm, Calls.NONE, arguments);
     };
@@ -129,6 +144,9 @@ final class CommunicationBuiltins {
             interpreter.rank,
             call -> {
               int number = recording.calls.communicator(call);
+              if (number == Communicator.NONE) {
+                return false;
+              }
               Communicator used = recording.communicators.get(number);
               return number == comm.number
                   || (used.kind() == Communicator.Kind.SUBSET && used.parent() == comm.number);
@@ -141,6 +159,7 @@ final class CommunicationBuiltins {
       RankInterpreter interpreter,
       CommunicatorValue comm,
       Arguments arguments) {
+
     Object peer = arguments.first();
     if (peer == Constant.NONE) {
       return null;
@@ -161,7 +180,15 @@ final class CommunicationBuiltins {
       CommunicatorValue comm,
       int peer,
       Arguments arguments) {
+    if (!comm.isHost() && (operation == Operation.PROBE || operation == Operation.SCAN)) {
+      throw new ValueException("NCCL has no `" + operation + "`", "use a host communicator");
+    }
     Signature signature = SignatureReader.of(operation, comm, arguments);
+    if (bothForms && comm.isHost() && operation.role() == Operation.Role.COLLECTIVE) {
+      signature =
+          signature.withTag(
+              arguments.builtin().isNonBlocking() ? Signature.NON_BLOCKING : Signature.BLOCKING);
+    }
     int lane = lane(operation, interpreter, comm, arguments);
     Object offered = HostResults.offer(operation, comm, arguments);
     Fault.Kind fault = recorder.faultAt(interpreter, signature);
@@ -171,18 +198,34 @@ final class CommunicationBuiltins {
       return misbehave(fault, interpreter, operation, arguments);
     }
     int call = recorder.make(interpreter, comm.number, signature, lane, peer);
+    if (operation == Operation.PROBE) {
+      return probe(interpreter, comm, call);
+    }
     if (lane == Calls.REQUEST) {
-      interpreter.setResult(
-          results.request(call, operation == Operation.RECV ? Constant.UNKNOWN : offered));
+      interpreter.setResult(results.request(call, offered));
     } else if (lane == Calls.HOST) {
       interpreter.offered = offered;
       if (interpreter.planning) {
         interpreter.setResult(Constant.UNKNOWN);
       }
     } else {
-      interpreter.setResult(Request.QUEUED);
+      interpreter.setResult(new Request(call, Constant.NONE));
     }
     return interpreter.group != null ? null : new Step.Issue(call, call + 1);
+  }
+
+  private @Nullable Step probe(RankInterpreter interpreter, CommunicatorValue comm, int call) {
+    interpreter.setResult(Constant.UNKNOWN);
+    Calls calls = recording.calls;
+    return interpreter.planning
+        ? null
+        : recording.choices.probe(
+            call,
+            send ->
+                interpreter.setResult(
+                    List.of(
+                        (long) comm.members().indexOf(calls.rank(send)),
+                        (long) calls.signature(send).tag())));
   }
 
   private int lane(
@@ -190,7 +233,7 @@ final class CommunicationBuiltins {
       RankInterpreter interpreter,
       CommunicatorValue comm,
       Arguments arguments) {
-    boolean request = arguments.builtin() == Builtin.ISEND || arguments.builtin() == Builtin.IRECV;
+    boolean request = arguments.builtin().isNonBlocking();
     if (operation.createsCommunicator()) {
       return Calls.HOST;
     }
@@ -198,7 +241,7 @@ final class CommunicationBuiltins {
       if (request) {
         throw new ValueException(
             "NCCL has no `" + arguments.builtin() + "`",
-            "its send and recv already return at once; fuse them in `with group():`");
+            "its calls already return at once; fuse them in `with group():`, or `wait` for what one returns");
       }
       return stream(arguments.find("stream"));
     }
@@ -208,7 +251,8 @@ final class CommunicationBuiltins {
           "make an NCCL communicator with nccl_init");
     }
     return request
-            || (interpreter.group != null && operation.role() == Operation.Role.POINT_TO_POINT)
+            || (interpreter.group != null
+                && (operation == Operation.SEND || operation == Operation.RECV))
         ? Calls.REQUEST
         : Calls.HOST;
   }
@@ -251,17 +295,6 @@ final class CommunicationBuiltins {
     return recording.die(interpreter.rank, reason, recorder.site(interpreter));
   }
 
-  private static long duration(Arguments arguments) {
-    double nanos =
-        arguments.natural("seconds", 0) * 1e9
-            + arguments.natural("ms", 0) * 1e6
-            + arguments.natural("us", 0) * 1e3;
-    if (nanos > MAX_COMPUTE_NANOS) {
-      throw new ValueException("`compute` can last at most a day");
-    }
-    return (long) nanos;
-  }
-
   private Step sync(RankInterpreter interpreter, Arguments arguments) {
     Object name = arguments.find("stream");
     int lane = stream(name);
@@ -273,41 +306,6 @@ final class CommunicationBuiltins {
         recording.pending(
             interpreter.rank,
             call -> name == null ? calls.lane(call) >= Calls.STREAM : calls.lane(call) == lane));
-  }
-
-  /// Blocks first if it must, and then runs again to return the received values.
-  private @Nullable Step waitFor(RankInterpreter interpreter, Object given) {
-    List<?> items = given instanceof List<?> list ? list : List.of(given);
-    IntList pending = new IntArrayList();
-    IntSet seen = new IntOpenHashSet();
-    List<Object> values = new ArrayList<>();
-    for (Object item : items) {
-      if (item == Request.QUEUED) {
-        throw new ValueException(
-            "`wait` takes what `isend` or `irecv` returns, not an NCCL call",
-            "`sync()` waits for the calls on streams");
-      }
-      if (!(item instanceof Request) && item != Constant.NONE) {
-        throw Values.mustBe("what `wait` is given", "a request or a list of them", item);
-      }
-      if (item instanceof Request request && !request.acknowledged) {
-        request.acknowledged = true;
-        recorder.acknowledge(interpreter, request.call);
-      }
-      values.add(item instanceof Request request ? request.value : item);
-      if (item instanceof Request request
-          && recording.calls.state(request.call) == CallState.PENDING
-          && seen.add(request.call)) {
-        pending.add(request.call);
-      }
-    }
-    interpreter.setResult(given instanceof List ? values : values.getFirst());
-    if (pending.isEmpty() || interpreter.planning) {
-      return null;
-    }
-    Step step = recorder.await(interpreter, Operation.WAIT, Communicator.NONE, pending);
-    interpreter.repeat();
-    return step;
   }
 
   /// A rank has not finished until its streams and requests have.

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.scenario.ScenarioException;
 import dev.gridlock.simulator.scenario.code.Arithmetic;
+import dev.gridlock.simulator.scenario.code.Builtin;
 import dev.gridlock.simulator.scenario.code.Instruction;
 import dev.gridlock.simulator.scenario.code.ValueException;
 import dev.gridlock.simulator.scenario.code.Values;
@@ -30,7 +31,10 @@ import org.jspecify.annotations.Nullable;
 /// small values that later branches depend on.
 final class HostResults {
   /// A member's arguments to `split`.
-  private record Choice(Object color, long key) {}
+  private record Seat(Object color, long key) {}
+
+  /// A member's value in a scan that leaves that value out of the member's own result.
+  private record Exclusive(Object value) {}
 
   private final Calls calls;
   private final Matching matching;
@@ -57,25 +61,57 @@ final class HostResults {
     if (operation.createsTeams()) {
       return NvshmemTeams.offer(operation, comm, arguments);
     }
+    if (arguments.builtin() == Builtin.DUP) {
+      return 0L;
+    }
+    if (arguments.builtin() == Builtin.CREATE) {
+      return seat(comm, arguments);
+    }
     if (operation == Operation.SPLIT) {
       Object color = arguments.first();
       if (color != Constant.NONE && !(color instanceof String || color instanceof Long)) {
         color = Values.number(color, "`color`");
       }
-      return arguments.find("key") == null ? color : new Choice(color, arguments.number("key", 0));
+      return arguments.find("key") == null ? color : new Seat(color, arguments.number("key", 0));
     }
     Object value = arguments.find("value");
     if (value == null || value == Constant.UNKNOWN) {
       return Constant.NONE;
     }
-    if (operation == Operation.ALL_TO_ALL || operation == Operation.REDUCE_SCATTER) {
+    if (operation == Operation.SCAN
+        && arguments.has("exclusive")
+        && Values.truth(arguments.get("exclusive"))) {
+      return new Exclusive(value);
+    }
+    if (operation == Operation.ALL_TO_ALL
+        || operation == Operation.REDUCE_SCATTER
+        || (operation == Operation.SCATTER
+            && comm.members().indexOf(arguments.interpreter().rank)
+                == arguments.number("root", 0))) {
       SignatureReader.perMember(value, "value", comm);
     }
     return Values.frozen(value);
   }
 
+  /// `create` is a split by the list of members, in its order.
+  private static Object seat(CommunicatorValue comm, Arguments arguments) {
+    List<Long> members =
+        Values.list(arguments.first(), "`members`").stream()
+            .map(
+                member ->
+                    (long)
+                        SignatureReader.member(
+                            comm, Values.number(member, "each member"), "member"))
+            .toList();
+    int position = members.indexOf((long) comm.members().indexOf(arguments.interpreter().rank));
+    return position < 0 ? Constant.NONE : new Seat(members, position);
+  }
+
   Request request(int call, Object value) {
-    Request request = new Request(call, value);
+    Request request =
+        new Request(
+            call, calls.operation(call) == Operation.SEND ? Constant.NONE : Constant.UNKNOWN);
+    request.offered = value;
     requests.put(call, request);
     return request;
   }
@@ -131,6 +167,9 @@ final class HostResults {
       case REDUCE ->
           member -> member == signature.root() ? reduce(signature, offers) : Constant.NONE;
       case ALL_GATHER -> same(List.copyOf(offers));
+      case GATHER -> member -> member == signature.root() ? List.copyOf(offers) : Constant.NONE;
+      case SCATTER -> Values.list(offers.get(signature.root()), "the root's value")::get;
+      case SCAN -> scan(signature, offers)::get;
       case ALL_TO_ALL -> member -> column(offers, member);
       case REDUCE_SCATTER -> member -> reduce(signature, column(offers, member));
       case SEND, RECV -> member -> member == 1 ? offers.getFirst() : Constant.NONE;
@@ -146,6 +185,18 @@ final class HostResults {
     return offers.stream()
         .map(offer -> Values.list(offer, "every member's value").get(member))
         .toList();
+  }
+
+  private static List<Object> scan(Signature signature, List<Object> offers) {
+    List<Object> results = new ArrayList<>();
+    Object before = Constant.NONE;
+    for (Object offer : offers) {
+      Object value = offer instanceof Exclusive(Object own) ? own : offer;
+      Object with = reduce(signature, results.isEmpty() ? List.of(value) : List.of(before, value));
+      results.add(offer instanceof Exclusive ? before : with);
+      before = with;
+    }
+    return results;
   }
 
   private static Object reduce(Signature signature, List<Object> offers) {
@@ -172,10 +223,10 @@ final class HostResults {
     boolean keyed = false;
     for (int member = 0; member < members.length; member++) {
       Object offer = offers.get(member);
-      keyed |= offer instanceof Choice;
+      keyed |= offer instanceof Seat;
       colors
           .computeIfAbsent(
-              offer instanceof Choice choice ? choice.color() : offer, _ -> new IntArrayList(4))
+              offer instanceof Seat seat ? seat.color() : offer, _ -> new IntArrayList(4))
           .add(member);
     }
     colors.remove(Constant.NONE);
@@ -202,7 +253,7 @@ final class HostResults {
   }
 
   private static long key(Object offer) {
-    return offer instanceof Choice choice ? choice.key() : 0;
+    return offer instanceof Seat seat ? seat.key() : 0;
   }
 
   /// The variable that the call's result is assigned to.
@@ -215,7 +266,7 @@ final class HostResults {
 
   private Object take(int call) {
     if (calls.lane(call) == Calls.REQUEST) {
-      return requests.get(call).value;
+      return requests.get(call).offered;
     }
     RankInterpreter interpreter = interpreters[calls.rank(call)];
     Object offer = requireNonNull(interpreter.offered);

@@ -84,8 +84,8 @@ final class RankInterpreter {
         run.workLimit.spend(1);
         jump(instruction, true);
       }
-      case JUMP_UNLESS -> jump(instruction, !Values.truth(read(instruction, 0)));
-      case JUMP_IF -> jump(instruction, Values.truth(read(instruction, 0)));
+      case JUMP_UNLESS -> jump(instruction, !holds(instruction));
+      case JUMP_IF -> jump(instruction, holds(instruction));
       case DECIDE -> decide(instruction, Values.truth(read(instruction, 0)) ? 1 : 0);
       case DECIDE_ROUNDS -> decide(instruction, items(instruction).size());
       case NEXT_ITEM -> nextItem(instruction);
@@ -112,10 +112,26 @@ final class RankInterpreter {
     return null;
   }
 
+  private boolean holds(Instruction branch) {
+    Object condition = read(branch, 0);
+    report(condition, Constant.NONE);
+    return Values.truth(condition);
+  }
+
+  /// Tells an exploration what the program looks at, since another order might change that.
+  private void report(Object left, Object right) {
+    if (run.listener != null) {
+      run.listener.compared((Values.hash(left) * 31 + Values.hash(right)) * 31 + next);
+    }
+  }
+
   private void binary(Instruction instruction) {
     Operator operator = (Operator) instruction.detail();
     Object right = read(instruction, 1);
     Object result = Arithmetic.apply(operator, read(instruction, 0), right);
+    if (operator.compares()) {
+      report(read(instruction, 0), right);
+    }
     if (operator != Operator.INDEX
         && (operator == Operator.IN ? right : result) instanceof List<?> walked) {
       run.workLimit.spend(walked.size());

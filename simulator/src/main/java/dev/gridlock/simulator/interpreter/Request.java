@@ -1,19 +1,19 @@
 package dev.gridlock.simulator.interpreter;
 
 import dev.gridlock.simulator.scenario.syntax.Constant;
-import dev.gridlock.simulator.trace.Calls;
 
-/// What `isend` and `irecv` return.
+/// What a non-blocking call returns, and a call on a stream.
 final class Request {
-  /// What a call on a stream returns, so that `wait` can tell it from `None` and refuse it.
-  static final Request QUEUED = new Request(Calls.NONE, Constant.NONE);
 
   final int call;
 
-  /// The value that is sent or, once it has arrived, the one received.
+  /// What the rank brings to the call.
+  Object offered = Constant.NONE;
+
+  /// What a wait returns for it.
   Object value;
 
-  /// Whether the trace shows that the host has waited for it.
+  /// Whether a wait has taken it.
   boolean acknowledged;
 
   Request(int call, Object value) {
@@ -23,6 +23,6 @@ final class Request {
 
   @Override
   public String toString() {
-    return call == Calls.NONE ? "a queued NCCL call" : "a request";
+    return "a request";
   }
 }

@@ -6,6 +6,7 @@ import dev.gridlock.simulator.scenario.code.Instruction;
 import dev.gridlock.simulator.scenario.code.Program;
 import dev.gridlock.simulator.scenario.code.ValueException;
 import dev.gridlock.simulator.scenario.code.Values;
+import dev.gridlock.simulator.step.Choices;
 import dev.gridlock.simulator.step.RankPrograms;
 import dev.gridlock.simulator.step.Recording;
 import dev.gridlock.simulator.step.Step;
@@ -29,6 +30,7 @@ public final class ScenarioPrograms implements RankPrograms {
   final ScenarioInputs setup;
   final Recording recording;
   final Instruction[] code;
+  final Choices.@Nullable Listener listener;
   final List<Object> parameters;
   final Decisions decisions;
   final CommunicatorFactory communicatorFactory;
@@ -53,6 +55,7 @@ public final class ScenarioPrograms implements RankPrograms {
     Program program = setup.scenario().program();
     this.setup = setup;
     this.recording = recording;
+    this.listener = recording.choices.listener();
     this.rerunWithAmpleSlots = rerunWithAmpleSlots;
     this.code = program.code().toArray(new Instruction[0]);
     this.parameters = List.copyOf(setup.values().values());
@@ -161,7 +164,13 @@ public final class ScenarioPrograms implements RankPrograms {
         setup.layout(),
         setup.parameters(),
         setup.faults().stream().map(Fault::toString).toList(),
+        recording.choices.taken().toString(),
         engine);
+  }
+
+  @Override
+  public long work() {
+    return workLimit.spentAsCalls();
   }
 
   @Override

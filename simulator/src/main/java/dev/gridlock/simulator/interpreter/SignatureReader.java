@@ -3,18 +3,23 @@ package dev.gridlock.simulator.interpreter;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.scenario.code.ValueException;
 import dev.gridlock.simulator.scenario.code.Values;
+import dev.gridlock.simulator.scenario.syntax.Constant;
 import dev.gridlock.simulator.trace.Counts;
 import dev.gridlock.simulator.trace.DataType;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Signature;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Reads what a communication call's arguments say about its data.
 final class SignatureReader {
   private static final List<String> TYPES =
-      Arrays.stream(DataType.values()).map(DataType::toString).toList();
+      Stream.concat(
+              Arrays.stream(DataType.values()).map(DataType::toString),
+              Stream.of("complex64", "complex128"))
+          .toList();
   private static final List<String> DEVICE_REDUCTIONS = List.of("sum", "prod", "min", "max");
   private static final List<String> HOST_REDUCTIONS =
       List.of("sum", "prod", "min", "max", "or", "and");
@@ -24,6 +29,48 @@ final class SignatureReader {
   private SignatureReader() {}
 
   static Signature of(Operation operation, CommunicatorValue comm, Arguments arguments) {
+    Signature given = asGiven(operation, comm, arguments);
+    Counts counts = given.sends();
+    return real(
+        counts == null || operation == Operation.ALL_TO_ALL
+            ? given
+            : uneven(given, counts, comm.members().indexOf(arguments.interpreter().rank)));
+  }
+
+  /// A gather or scatter with a count for each member, as what this one sends and receives.
+  private static Signature uneven(Signature call, Counts counts, int member) {
+    int size = counts.size();
+    long own = counts.get(member);
+    Counts nothing = Counts.only(size, 0, 0);
+    Counts ofRoot = member == call.root() ? counts : nothing;
+    Counts withRoot = Counts.only(size, Math.max(0, call.root()), own);
+    return switch (call.operation()) {
+      case GATHER -> call.withData(call.count(), call.dtype(), withRoot, ofRoot);
+      case SCATTER -> call.withData(call.count(), call.dtype(), ofRoot, withRoot);
+      default ->
+          call.withData(
+              call.count(), call.dtype(), new Counts(List.of(new Counts.Run(size, own))), counts);
+    };
+  }
+
+  /// As in PyTorch, a complex number travels as two real ones.
+  private static Signature real(Signature call) {
+    if (!call.dtype().startsWith("complex")) {
+      return call;
+    }
+    try {
+      return call.withData(
+          call.count() == Signature.UNKNOWN ? call.count() : Math.multiplyExact(2, call.count()),
+          (call.dtype().equals("complex64") ? DataType.FLOAT32 : DataType.FLOAT64).toString(),
+          call.sends() == null ? null : call.sends().times(2),
+          call.receives() == null ? null : call.receives().times(2));
+    } catch (ArithmeticException _) {
+      throw new ValueException("the size does not fit in 64 bits");
+    }
+  }
+
+  private static Signature asGiven(
+      Operation operation, CommunicatorValue comm, Arguments arguments) {
     if (operation.createsCommunicator() || operation == Operation.BARRIER) {
       return Signature.of(operation);
     }
@@ -33,6 +80,11 @@ final class SignatureReader {
           "give its size by name, as in count=1024; for a value, use a host communicator");
     }
     Counts sends = counts(arguments, "counts", comm);
+    if (sends != null && operation != Operation.ALL_TO_ALL && !comm.isHost()) {
+      throw new ValueException(
+          "NCCL has no uneven `" + operation + "`",
+          "use a host communicator, or an uneven all_to_all");
+    }
     if (sends != null && arguments.find("count") != null) {
       throw new ValueException("give `count` or `counts`, not both");
     }
@@ -52,7 +104,7 @@ final class SignatureReader {
         parameters.contains("root")
             ? member(comm, arguments.number("root", 0), "root")
             : Signature.UNKNOWN,
-        tag(comm, arguments),
+        tag(operation, comm, arguments),
         sends,
         counts(arguments, "recv_counts", comm));
   }
@@ -62,8 +114,11 @@ final class SignatureReader {
     if (count > MAX_ALLOCATION) {
       throw Values.mustBe("`count`", "at most " + Words.number(MAX_ALLOCATION), count);
     }
-    return Signature.of(
-        Operation.ALLOCATE, count, arguments.choice("dtype", TYPES, DataType.FLOAT32.toString()));
+    return real(
+        Signature.of(
+            Operation.ALLOCATE,
+            count,
+            arguments.choice("dtype", TYPES, DataType.FLOAT32.toString())));
   }
 
   /// The amount of a `compute`, if it is not given as a time.
@@ -97,7 +152,10 @@ final class SignatureReader {
     return (int) position;
   }
 
-  private static int tag(CommunicatorValue comm, Arguments arguments) {
+  private static int tag(Operation operation, CommunicatorValue comm, Arguments arguments) {
+    if (arguments.find("tag") == Constant.ANY && operation != Operation.SEND && comm.isHost()) {
+      return Signature.ANY_TAG;
+    }
     long tag = arguments.natural("tag", 0);
     if (tag != 0 && !comm.isHost()) {
       throw new ValueException("NCCL has no tags: its messages are matched in order");

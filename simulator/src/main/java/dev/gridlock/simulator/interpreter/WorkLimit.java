@@ -31,6 +31,10 @@ public final class WorkLimit {
     spend(0);
   }
 
+  long spentAsCalls() {
+    return spent / PER_PLANNED_CALL;
+  }
+
   void startPlan(int calls) {
     limit = spent + (long) calls * PER_PLANNED_CALL;
   }

@@ -119,7 +119,9 @@ public final class Matching {
   }
 
   private int message(int call) {
-    if (calls.peer(call) == Calls.NONE) {
+    // A probe takes no message. While it finds none, it waits as a receive does.
+    if (calls.peer(call) == Calls.NONE
+        || (calls.operation(call) == Operation.PROBE && calls.state(call) != CallState.PENDING)) {
       return NONE;
     }
     if (calls.signature(call).access() != null) {
@@ -129,6 +131,12 @@ public final class Matching {
     }
     int partner = mailboxes.pair(call);
     return partner == Calls.NONE ? matches++ : matchOf(partner);
+  }
+
+  /// Of the sends that no receive has taken and that this receive or probe accepts, the oldest from
+  /// the lowest rank that is at least `lowestSource`; or [Calls#NONE].
+  public int unreceived(int receive, int lowestSource) {
+    return mailboxes.unreceived(receive, lowestSource);
   }
 
   /// The number of matches; they are numbered from 0.

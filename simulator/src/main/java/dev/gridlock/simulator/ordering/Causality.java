@@ -1,6 +1,6 @@
 package dev.gridlock.simulator.ordering;
 
-import static dev.gridlock.simulator.ordering.VectorClock.EMPTY;
+import static dev.gridlock.simulator.trace.VectorClock.EMPTY;
 
 import dev.gridlock.simulator.matching.Matching;
 import dev.gridlock.simulator.trace.Calls;
@@ -9,6 +9,7 @@ import dev.gridlock.simulator.trace.SignalLine;
 import dev.gridlock.simulator.trace.Strength;
 import dev.gridlock.simulator.trace.Strength.Reach;
 import dev.gridlock.simulator.trace.Trace;
+import dev.gridlock.simulator.trace.VectorClock;
 import it.unimi.dsi.fastutil.ints.Int2ObjectLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;

@@ -4,7 +4,19 @@ import dev.gridlock.simulator.InputException;
 import dev.gridlock.simulator.trace.Location;
 
 /// A mistake in a scenario, with its place. The message shows the line and a caret.
-public final class ScenarioException extends InputException {
+public sealed class ScenarioException extends InputException {
+  /// The scenario has said, by `reject`, that it is not meant for this layout.
+  public static final class Rejection extends ScenarioException {
+    private static final long serialVersionUID = 1L;
+
+    public Rejection(Location location, String reason) {
+      super(
+          location,
+          "the scenario rejects this layout" + (reason.isEmpty() ? "" : ": " + reason),
+          "");
+    }
+  }
+
   private static final long serialVersionUID = 1L;
 
   private final transient Location location;

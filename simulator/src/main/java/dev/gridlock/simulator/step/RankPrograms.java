@@ -16,6 +16,11 @@ public interface RankPrograms {
 
   Origin origin(String engine);
 
+  /// What the programs have cost besides their calls, in calls that would cost as much.
+  default long work() {
+    return 0;
+  }
+
   Decisions decisions();
 
   /// Known once it is concluded.

@@ -10,6 +10,7 @@ import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Roster;
+import dev.gridlock.simulator.trace.Schedule;
 import dev.gridlock.simulator.trace.Signature;
 import it.unimi.dsi.fastutil.ints.IntArrayFIFOQueue;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -30,9 +31,10 @@ public final class Recording {
   public final Matching matching = new Matching(calls, communicators);
   public final List<Observation> observations = new ArrayList<>();
   public final List<String> gaps = new ArrayList<>();
+  public final Choices choices;
   public long now;
 
-  /// The ranks whose GPU threads all wait, and those that a signal has just freed from that.
+  /// The ranks that are in a [Step.Spin], and those that have just been freed from one.
   public final BitSet spinning = new BitSet();
 
   public final IntArrayFIFOQueue woken = new IntArrayFIFOQueue();
@@ -44,7 +46,8 @@ public final class Recording {
   private final IntColumn newestQueued = new IntColumn();
   private final IntColumn previousQueued = new IntColumn();
 
-  public Recording(Roster roster) {
+  public Recording(Roster roster, Schedule schedule, Choices.@Nullable Listener listener) {
+    this.choices = new Choices(this, schedule, listener);
     this.roster = roster;
     this.lastCall = new int[roster.size()];
     Arrays.fill(lastCall, Calls.NONE);
@@ -64,7 +67,20 @@ public final class Recording {
   public void start(int call) {
     calls.setStart(call, now);
     lastCall[calls.rank(call)] = call;
-    matching.add(call);
+    choices.file(call);
+  }
+
+  /// When the rank's latest call ended, or 0.
+  public long lastEnd(int rank) {
+    return lastCall[rank] == Calls.NONE ? 0 : calls.end(lastCall[rank]);
+  }
+
+  /// Notes that the host waits for a request, whether or not that has completed.
+  public void awaited(int request) {
+    Choices.Listener listener = choices.listener();
+    if (listener != null) {
+      listener.awaited(request);
+    }
   }
 
   public void wake(int rank) {
@@ -111,6 +127,12 @@ public final class Recording {
     }
     IntArrays.reverse(found.elements(), 0, found.size());
     return found;
+  }
+
+  /// The pending calls on a call's stream, up to and with that call.
+  public IntList pendingUpTo(int call) {
+    return pending(
+        calls.rank(call), other -> other <= call && calls.lane(other) == calls.lane(call));
   }
 
   /// Blocks the host in the local `call` until the others have completed.

@@ -21,7 +21,8 @@ public sealed interface Step {
   /// The host is busy in `call`. Complete that after `nanos`.
   record Compute(int call, long nanos) implements Step {}
 
-  /// All its GPU threads wait. It goes on when `Execution.nextWoken` names it.
+  /// All its GPU threads wait, or its host is in a probe or a wait for any request. It goes on when
+  /// `Execution.nextWoken` names it.
   record Spin() implements Step {}
 
   /// The rank is alive but will never make another call.

@@ -24,6 +24,7 @@ import dev.gridlock.simulator.trace.TeamSlots;
 import dev.gridlock.simulator.trace.Trace;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,6 +91,7 @@ record StoredJob(
       @Nullable List<Allocation.Host> hosts,
       Map<String, String> parameters,
       List<String> faults,
+      @Nullable String schedule,
       String engine) {}
 
   record Members(
@@ -115,6 +117,7 @@ record StoredJob(
                 from.layout().hosts() == null ? null : from.layout().hosts().hosts(),
                 from.parameters(),
                 from.faults(),
+                from.schedule(),
                 from.engine())
             : null;
     return new StoredJob(
@@ -196,6 +199,7 @@ record StoredJob(
                     scenario.hosts() == null ? null : new Allocation(scenario.hosts())),
                 scenario.parameters(),
                 scenario.faults(),
+                Objects.requireNonNullElse(scenario.schedule(), ""),
                 scenario.engine());
     return new Trace(
         origin,

@@ -1,7 +1,7 @@
 package dev.gridlock.simulator.sweep;
 
+import dev.gridlock.simulator.engine.Exploration;
 import dev.gridlock.simulator.engine.Setup;
-import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.layout.Mesh;
@@ -18,7 +18,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/// The nearest setups of the same size on which a scenario that hangs would finish.
+/// The nearest setups of the same size on which a scenario that hangs would finish, in every order
+/// of messages.
 ///
 /// @param setups other layouts, the nearest first, then other values of one parameter
 /// @param exhaustive false if the search stopped early because the job is large
@@ -28,6 +29,9 @@ public record Alternatives(List<Setup> setups, boolean exhaustive) {
 
   /// The search may simulate about this many calls, so that it never dwarfs the answer itself.
   private static final long CALL_BUDGET = 1_000_000;
+
+  /// What each try may spend on other orders of messages.
+  private static final long ORDER_BUDGET = Exploration.BUDGET / 16;
 
   /// `calls` is how many the hanging run made, as a guess at the cost of one try.
   public static Alternatives near(Setup hanging, int calls) {
@@ -48,7 +52,7 @@ public record Alternatives(List<Setup> setups, boolean exhaustive) {
 
   private static void keepIfFinishing(Setup setup, List<Setup> found) {
     try {
-      if (Simulator.finishes(setup)) {
+      if (Exploration.finishes(setup, ORDER_BUDGET)) {
         found.add(setup);
       }
     } catch (ScenarioException _) {

@@ -2,8 +2,9 @@ package dev.gridlock.simulator.sweep;
 
 import dev.gridlock.simulator.Parallel;
 import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.engine.Exploration;
 import dev.gridlock.simulator.engine.Setup;
-import dev.gridlock.simulator.engine.Simulator;
+import dev.gridlock.simulator.engine.Timing;
 import dev.gridlock.simulator.interpreter.Fault;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Layout;
@@ -105,7 +106,7 @@ public final class Shrinking {
 
   private static boolean shows(Setup setup, Symptom symptom, LongAdder calls) {
     try {
-      Trace trace = Simulator.simulate(setup);
+      Trace trace = Exploration.trace(setup, Timing.NOMINAL, CALL_BUDGET / 1000);
       calls.add(trace.calls().size());
       return !trace.isPlainlyHealthy()
           && Analysis.of(trace).report().findings().stream()

@@ -1,8 +1,10 @@
 package dev.gridlock.simulator.sweep;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gridlock.simulator.Parallel;
 import dev.gridlock.simulator.analysis.Analysis;
-import dev.gridlock.simulator.engine.Simulator;
+import dev.gridlock.simulator.engine.Exploration;
 import dev.gridlock.simulator.report.Ranker;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.scenario.ScenarioException;
@@ -13,6 +15,8 @@ import dev.gridlock.simulator.traffic.Estimator;
 import dev.gridlock.simulator.traffic.Figures;
 import dev.gridlock.simulator.traffic.TimeModel;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 
 /// Simulates, analyses and estimates many candidates, on all cores.
@@ -22,27 +26,44 @@ public final class Sweep {
 
   private Sweep() {}
 
-  /// The best comes first; equals keep their order. Interrupting the thread cancels.
+  /// The best comes first; equals keep their order. Layouts that the scenario rejects are left out,
+  /// and if that is all of them, the rejection is thrown. Interrupting the thread cancels.
   ///
   /// @param progress told the number of candidates done, from any thread
   public static List<Outcome> run(
       List<Candidate> candidates, TimeModel model, IntConsumer progress) {
-    return Parallel.map(
-            candidates,
-            candidate -> Math.min(candidate.layout().ranks(), RANKS_AT_ONCE),
-            RANKS_AT_ONCE,
-            candidate -> outcome(candidate, model),
-            progress)
-        .stream()
-        .sorted(Outcome.BEST_FIRST)
-        .toList();
+    AtomicReference<ScenarioException> rejection = new AtomicReference<>();
+    List<Outcome> outcomes =
+        Parallel.map(
+                candidates,
+                candidate -> Math.min(candidate.layout().ranks(), RANKS_AT_ONCE),
+                RANKS_AT_ONCE,
+                candidate -> {
+                  try {
+                    return Optional.of(outcome(candidate, model));
+                  } catch (ScenarioException.Rejection e) {
+                    rejection.set(e);
+                    return Optional.<Outcome>empty();
+                  }
+                },
+                progress)
+            .stream()
+            .flatMap(Optional::stream)
+            .sorted(Outcome.BEST_FIRST)
+            .toList();
+    if (outcomes.isEmpty() && !candidates.isEmpty()) {
+      throw requireNonNull(rejection.get());
+    }
+    return outcomes;
   }
 
   public static Outcome outcome(Candidate candidate, TimeModel model) {
     Estimator estimator = new Estimator(candidate.layout(), model);
     Trace trace;
     try {
-      trace = Simulator.simulate(candidate.workload(), estimator);
+      trace = Exploration.trace(candidate.workload(), estimator, Exploration.BUDGET);
+    } catch (ScenarioException.Rejection e) {
+      throw e;
     } catch (ScenarioException e) {
       throw new ScenarioException(
           e.location(), e.problem() + ", with " + candidate.layout(), e.help());

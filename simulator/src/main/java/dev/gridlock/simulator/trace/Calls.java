@@ -190,6 +190,14 @@ public final class Calls {
     peers.set(call, peer + 1);
   }
 
+  /// Whether a receive or probe fits a send to its rank, by communicator, source and tag.
+  public boolean accepts(int receive, int send) {
+    int tag = signature(receive).tag();
+    return communicator(receive) == communicator(send)
+        && (peer(receive) == ANY_SOURCE || peer(receive) == rank(send))
+        && (tag == Signature.ANY_TAG || tag == signature(send).tag());
+  }
+
   /// A collective's recorded position on its communicator, or a message's between its two ranks,
   /// from 1. With 0, the call is the one after its rank's previous one.
   public int sequence(int call) {

@@ -3,6 +3,7 @@ package dev.gridlock.simulator.trace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /// One element count for each member of an uneven all-to-all, run-length encoded.
 public record Counts(List<Run> runs) {
@@ -30,6 +31,14 @@ public record Counts(List<Run> runs) {
     Run rest = new Run(parts - larger, total / parts);
     return new Counts(
         larger == 0 ? List.of(rest) : List.of(new Run(larger, total / parts + 1), rest));
+  }
+
+  /// `count` for one member, and nothing for the others.
+  public static Counts only(int members, int member, long count) {
+    return new Counts(
+        Stream.of(new Run(member, 0), new Run(1, count), new Run(members - member - 1, 0))
+            .filter(run -> run.members() > 0)
+            .toList());
   }
 
   public Counts times(long factor) {

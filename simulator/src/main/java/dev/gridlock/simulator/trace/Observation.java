@@ -76,6 +76,10 @@ public record Observation(
     /// A scenario's variable when its rank stopped.
     VARIABLE,
     /// A rank got a result that differs from the independently computed one.
-    WRONG_DATA
+    WRONG_DATA,
+    /// Which other orders of messages were tried, as a sentence.
+    ORDERS,
+    /// What a scenario has printed.
+    PRINTED
   }
 }

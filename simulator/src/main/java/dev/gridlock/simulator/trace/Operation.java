@@ -20,9 +20,9 @@ public enum Operation {
   ALL_TO_ALL(Role.COLLECTIVE),
   GATHER(Role.COLLECTIVE),
   SCATTER(Role.COLLECTIVE),
-  /// A prefix reduction of a captured program. A replay meets, but moves no data.
+  /// A prefix reduction. In a run its members meet, but move no data.
   SCAN(Role.COLLECTIVE),
-  /// These are made by captured programs too, and likewise move no data in a replay.
+  /// These are made by captured programs alone, and likewise move no data in a replay.
   NEIGHBOR_EXCHANGE(Role.COLLECTIVE),
   WINDOW_CREATE(Role.COLLECTIVE),
   WINDOW_FENCE(Role.COLLECTIVE),
@@ -40,6 +40,8 @@ public enum Operation {
   COLLECTIVE(Role.COLLECTIVE),
   SEND(Role.POINT_TO_POINT),
   RECV(Role.POINT_TO_POINT),
+  /// Waits until a message has arrived, and leaves it to a receive.
+  PROBE(Role.POINT_TO_POINT),
   /// Raises a count on its peer and goes on. The call's sequence is the new count.
   SIGNAL(Role.POINT_TO_POINT),
   /// Spins until its peer has raised a count to the call's sequence.

@@ -11,6 +11,7 @@ public sealed interface Origin {
   ///
   /// @param parameters every parameter's value, as `--set` would spell it
   /// @param faults the injected faults, as `--fault` would spell them
+  /// @param schedule the order of messages that it took, as `--schedule` would spell it
   /// @param engine [#SIMULATOR], or the backend that ran it
   record Scripted(
       String file,
@@ -18,6 +19,7 @@ public sealed interface Origin {
       Layout layout,
       Map<String, String> parameters,
       List<String> faults,
+      String schedule,
       String engine)
       implements Origin {
     public static final String SIMULATOR = "simulator";

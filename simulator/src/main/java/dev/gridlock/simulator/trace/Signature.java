@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /// @param dtype a [DataType]'s label where there is one; for `new_group`, the members in words
 /// @param reduction `sum`, `prod`, `min`, `max` and so on
 /// @param root a position in the communicator
-/// @param tag of a message; of a captured MPI collective, [#BLOCKING] or [#NON_BLOCKING]
+/// @param tag of a message; of a host collective, 0 or [#BLOCKING] or [#NON_BLOCKING]
 /// @param sends in an uneven collective, the elements for each member
 /// @param receives in an uneven collective, the elements expected from each member
 /// @param access for a call on GPU memory, whose `tag` is then the index of the element
@@ -34,6 +34,9 @@ public record Signature(
     @Nullable Access access) {
   public static final int UNKNOWN = -1;
 
+  /// The tag of a receive or probe that takes any.
+  public static final int ANY_TAG = -1;
+
   /// MPI never matches a collective of one of these forms with one of the other.
   public static final int BLOCKING = 1;
 
@@ -41,6 +44,9 @@ public record Signature(
 
   /// The `dtype` of a `compute` that is given in floating-point operations.
   public static final String FLOPS = "flops";
+
+  /// The `dtype` of a `compute` on a stream that is given as a time.
+  public static final String NANOS = "ns";
 
   /// The `dtype` of data whose elements are not known. It agrees with any of the same size.
   public static final String BYTES = "bytes";
@@ -77,6 +83,15 @@ public record Signature(
 
   public static Signature of(Operation operation, long count, String dtype) {
     return new Signature(operation, count, dtype, "", UNKNOWN, 0, null, null);
+  }
+
+  public Signature withData(
+      long elements, String type, @Nullable Counts sent, @Nullable Counts received) {
+    return new Signature(operation, elements, type, reduction, root, tag, sent, received, access);
+  }
+
+  public Signature withTag(int other) {
+    return new Signature(operation, count, dtype, reduction, root, other, sends, receives, access);
   }
 
   /// The size of one element. A captured type that scenarios lack has its width in its name.

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gridlock.simulator.Scenarios;
 import dev.gridlock.simulator.cluster.Cluster;
+import dev.gridlock.simulator.engine.Exploration;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.interpreter.Fault;
@@ -368,7 +369,7 @@ class SignalsTest {
       assertThat(Sweep.outcome(Candidate.of(large), TimeModel.of(Cluster.GENERIC)).cause())
           .isEqualTo(finding.cause());
       assertThat(Shrinking.smallest(large, finding).setup().orElseThrow().ranks()).isEqualTo(2);
-      assertThat(Simulator.finishes(large)).isFalse();
+      assertThat(Exploration.finishes(large, Exploration.BUDGET)).isFalse();
     }
   }
 

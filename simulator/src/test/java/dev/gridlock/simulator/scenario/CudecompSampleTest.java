@@ -3,8 +3,8 @@ package dev.gridlock.simulator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gridlock.simulator.Scenarios;
+import dev.gridlock.simulator.engine.Exploration;
 import dev.gridlock.simulator.engine.Setup;
-import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.layout.Mesh;
@@ -85,8 +85,9 @@ class CudecompSampleTest {
         .forEach(
             layout ->
                 assertThat(
-                        Simulator.finishes(
-                            Scenarios.setup(SAMPLE, layout, "version=fix158", "descriptors=2")))
+                        Exploration.finishes(
+                            Scenarios.setup(SAMPLE, layout, "version=fix158", "descriptors=2"),
+                            Exploration.BUDGET))
                     .as("%s", layout)
                     .isTrue());
   }
@@ -95,7 +96,8 @@ class CudecompSampleTest {
   void theTurnedGridIsTheNearestWayOut() {
     List<Setup> ways = Alternatives.near(Setup.of(SAMPLE), 100).setups();
     assertThat(ways.getFirst().layout().grid()).hasToString("3x4");
-    assertThat(ways).allMatch(setup -> setup.ranks() == 12 && Simulator.finishes(setup));
+    assertThat(ways)
+        .allMatch(setup -> setup.ranks() == 12 && Exploration.finishes(setup, Exploration.BUDGET));
     assertThat(ways).anyMatch(setup -> "fix158".equals(setup.parameters().get("version")));
   }
 }

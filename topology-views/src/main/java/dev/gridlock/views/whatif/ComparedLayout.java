@@ -1,8 +1,8 @@
 package dev.gridlock.views.whatif;
 
 import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.engine.Exploration;
 import dev.gridlock.simulator.engine.Setup;
-import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.sweep.Candidate;
 import dev.gridlock.simulator.sweep.Outcome;
 import dev.gridlock.simulator.sweep.Sweep;
@@ -13,7 +13,7 @@ import dev.gridlock.views.replay.Playback;
 public record ComparedLayout(Outcome outcome, Playback playback) {
   /// Simulates, which may take long.
   public static ComparedLayout of(Setup setup, TimeModel model) {
-    Analysis analysis = Analysis.of(Simulator.simulate(setup));
+    Analysis analysis = Analysis.of(Exploration.trace(setup));
     return new ComparedLayout(
         Sweep.outcome(Candidate.of(setup), model), new Playback(analysis, analysis.report()));
   }

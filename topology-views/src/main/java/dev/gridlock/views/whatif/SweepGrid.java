@@ -268,6 +268,10 @@ public final class SweepGrid {
     try {
       Sweep.run(layouts.stream().map(setup::on).map(Candidate::of).toList(), model, _ -> {})
           .forEach(outcome -> outcomes.put(outcome.layout(), outcome));
+      // Alone, a layout that the scenario rejects gives its reason.
+      layouts.stream()
+          .filter(layout -> !outcomes.containsKey(layout))
+          .forEach(layout -> simulate(List.of(layout)));
     } catch (InputException refusal) {
       if (layouts.size() == 1) {
         refusals.put(

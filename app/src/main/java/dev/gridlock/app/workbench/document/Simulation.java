@@ -7,6 +7,7 @@ import dev.gridlock.runtime.Runner;
 import dev.gridlock.runtime.driver.Progress;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.engine.Exploration;
 import dev.gridlock.simulator.engine.Setup;
 import dev.gridlock.simulator.engine.Simulator;
 import dev.gridlock.simulator.layout.Layout;
@@ -54,15 +55,20 @@ public record Simulation(String file, String text, Overrides overrides) {
   Result predict() {
     Setup setup = setup();
     return new Result(
-        OpenedContent.playback(Simulator.simulate(setup)), setup.scenario().parameters(), "");
+        OpenedContent.playback(Exploration.trace(setup)), setup.scenario().parameters(), "");
   }
 
-  /// The prediction only gives the progress bar its length, and the run something to agree with.
+  /// The prediction gives the run its order of messages and something to agree with, and the
+  /// progress bar its length.
   Result execute(Consumer<BackgroundTask.Status> progress) {
     Setup setup = setup();
-    Analysis predicted = Analysis.of(Simulator.simulate(setup));
+    Analysis predicted = Analysis.of(Exploration.trace(setup));
     int calls = predicted.trace().calls().size();
-    Run run = Runner.run(setup, RunOptions.DEFAULT, state -> progress.accept(status(state, calls)));
+    Run run =
+        Runner.run(
+            Setup.of((Origin.Scripted) predicted.trace().origin()),
+            RunOptions.DEFAULT,
+            state -> progress.accept(status(state, calls)));
     Playback observed = OpenedContent.playback(run.trace());
     String account =
         "Ran on the "

@@ -39,25 +39,44 @@ public enum Builtin {
 
   NCCL_INIT("communicator"),
   ALLOCATE("count dtype?"),
-  COMPUTE("ms? us? seconds? flops? bytes?"),
+  COMPUTE("ms? us? seconds? flops? bytes? stream?"),
+  PRINT("a? b? c? d? e? f? g? h?"),
+  REJECT("reason?"),
   FAIL("message?"),
   SYNC("stream?"),
   WAIT("requests"),
+  WAITANY("requests"),
 
   AMONG(". group"),
   SPLIT(". color key?"),
+  DUP("."),
+  CREATE(". members"),
   DESTROY("."),
   BARRIER(". stream?"),
   BROADCAST(". value? root? count? dtype? stream?"),
   REDUCE(". value? root? op? count? dtype? stream?"),
   ALL_REDUCE(". value? op? count? dtype? stream?"),
-  ALL_GATHER(". value? count? dtype? stream?"),
+  ALL_GATHER(". value? count? dtype? stream? counts?"),
+  GATHER(". value? root? count? dtype? stream? counts?"),
+  SCATTER(". value? root? count? dtype? stream? counts?"),
+  SCAN(". value? op? count? dtype? exclusive?"),
   REDUCE_SCATTER(". value? op? count? dtype? stream?"),
   ALL_TO_ALL(". value? count? counts? recv_counts? unit? dtype? stream?"),
+  IBARRIER(BARRIER),
+  IBROADCAST(BROADCAST),
+  IREDUCE(REDUCE),
+  IALL_REDUCE(ALL_REDUCE),
+  IALL_GATHER(ALL_GATHER),
+  IGATHER(GATHER),
+  ISCATTER(SCATTER),
+  ISCAN(SCAN),
+  IREDUCE_SCATTER(REDUCE_SCATTER),
+  IALL_TO_ALL(ALL_TO_ALL),
   SEND(". peer value? count? dtype? tag? stream?"),
   RECV(". peer count? dtype? tag? stream?"),
   ISEND(". peer value? count? dtype? tag?"),
   IRECV(". peer count? dtype? tag?"),
+  PROBE(". peer tag?"),
 
   NVSHMEM_INIT("max_teams? max_ctas? nvls? eager? built_in? duplicated?"),
   SPLIT_STRIDED(". start stride size"),
@@ -78,16 +97,25 @@ public enum Builtin {
   private final String label = name().toLowerCase(Locale.ROOT).replace("wait_signal", "wait");
   private final boolean method;
   private final int required;
-  private final @Nullable Operation operation =
-      Arrays.stream(Operation.values())
-          .filter(each -> each.name().equals(name()))
-          .findFirst()
-          .orElse(null);
+  private final @Nullable Operation operation;
 
   @SuppressWarnings("ImmutableEnumChecker") // An unmodifiable list.
   private final List<String> parameters;
 
+  /// The non-blocking form of a collective.
+  Builtin(Builtin blocking) {
+    method = true;
+    required = blocking.required;
+    operation = blocking.operation;
+    parameters = blocking.parameters;
+  }
+
   Builtin(String signature) {
+    operation =
+        Arrays.stream(Operation.values())
+            .filter(each -> each.name().equals(name()))
+            .findFirst()
+            .orElse(null);
     method = signature.startsWith(".");
     List<String> words =
         Arrays.stream(signature.split(" ", -1))
@@ -112,6 +140,15 @@ public enum Builtin {
         .filter(builtin -> builtin.method == methods)
         .map(Builtin::toString)
         .toList();
+  }
+
+  public boolean isNonBlockingCollective() {
+    return compareTo(IBARRIER) >= 0 && compareTo(IALL_TO_ALL) <= 0;
+  }
+
+  /// Whether it returns a request on a host communicator.
+  public boolean isNonBlocking() {
+    return isNonBlockingCollective() || this == ISEND || this == IRECV;
   }
 
   /// Whether it declares GPU memory or works on it.

@@ -2,6 +2,7 @@ package dev.gridlock.simulator.scenario.code;
 
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.scenario.syntax.Constant;
+import it.unimi.dsi.fastutil.HashCommon;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,6 +14,7 @@ public final class Values {
 
   private static final int MAX_NESTING = 16;
   private static final int MAX_SHOWN = 200;
+  private static final int MAX_HASHED = 1 << 16;
 
   private Values() {}
 
@@ -111,6 +113,28 @@ public final class Values {
       same = equal(one.get(i), other.get(i), deeper(depth));
     }
     return same;
+  }
+
+  /// The same in every run. Values that are not plain data all count alike.
+  public static long hash(Object value) {
+    return hash(value, 0);
+  }
+
+  private static long hash(Object value, int depth) {
+    if (!(value instanceof List<?> list)) {
+      return HashCommon.murmurHash3(
+          isNumber(value)
+              ? number(value, "") + 1
+              : value instanceof String || value instanceof Constant
+                  ? value.toString().hashCode()
+                  : 0L);
+    }
+    long hash = list.size();
+    // A longer list is a range, which its first two items tell.
+    for (int i = 0; i < list.size() && depth < 2 && (i < 2 || list.size() <= MAX_HASHED); i++) {
+      hash = HashCommon.murmurHash3(hash) + hash(list.get(i), depth + 1);
+    }
+    return hash;
   }
 
   /// A copy that nobody can change, and that ranks can therefore share.

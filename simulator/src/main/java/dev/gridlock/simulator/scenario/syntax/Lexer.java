@@ -14,6 +14,7 @@ public final class Lexer {
   public static final Set<String> KEYWORDS =
       Set.of(
           "and",
+          "assert",
           "break",
           "continue",
           "def",

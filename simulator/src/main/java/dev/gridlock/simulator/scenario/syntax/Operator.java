@@ -32,6 +32,10 @@ public enum Operator {
     this.level = level;
   }
 
+  public boolean compares() {
+    return level == 0;
+  }
+
   static @Nullable Operator of(String symbol) {
     for (Operator operator : values()) {
       if (operator.symbol.equals(symbol)) {

@@ -1,6 +1,7 @@
 package dev.gridlock.simulator.scenario.syntax;
 
 import dev.gridlock.simulator.Words;
+import dev.gridlock.simulator.trace.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -9,7 +10,7 @@ import java.util.Set;
 /// Parses statements and blocks.
 public final class Parser {
   private static final Set<String> PYTHON_ONLY =
-      Set.of("assert", "class", "del", "from", "import", "lambda", "raise", "try", "yield");
+      Set.of("class", "del", "from", "import", "lambda", "raise", "try", "yield");
 
   private final Tokens tokens;
   private final ExpressionParser expressions;
@@ -130,6 +131,24 @@ public final class Parser {
     throw tokens.expected("the end of the line");
   }
 
+  /// `assert c, m` is `if not c: fail(m)`.
+  private Statement assertion(Token keyword) {
+    Expression condition = expressions.expression();
+    Location at = keyword.at().through(condition.at());
+    Expression message =
+        tokens.accept(",")
+            ? expressions.expression()
+            : new Expression.Literal("the assertion does not hold", at);
+    Expression fail =
+        new Expression.Call(
+            null,
+            new Token(Token.Kind.NAME, "fail", at),
+            List.of(new Expression.Argument(null, message)),
+            at);
+    return new Statement.If(
+        condition, List.of(), List.of(new Statement.Evaluate(fail)), tokens.last().line());
+  }
+
   private Statement simple() {
     Token first = tokens.peek();
     if (tokens.accept("pass")) {
@@ -143,6 +162,9 @@ public final class Parser {
       return new Statement.Return(
           bare ? new Expression.Literal(Constant.NONE, first.at()) : expressions.list(),
           first.at());
+    }
+    if (tokens.accept("assert")) {
+      return assertion(first);
     }
     if (tokens.accept("global")) {
       List<Token> names = new ArrayList<>();

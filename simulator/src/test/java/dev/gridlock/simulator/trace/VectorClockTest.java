@@ -1,4 +1,4 @@
-package dev.gridlock.simulator.ordering;
+package dev.gridlock.simulator.trace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.gridlock.simulator.ordering;
+package dev.gridlock.simulator.trace;
 
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.Arrays;
@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 /// For each thread of a job, how many of the trace's calls are known to have come before. It is a
 /// tree that never changes its value, so that the clocks of many threads share whatever they agree
 /// on. Nodes with one child are left out, so a clock that knows a few neighbours is low in any job.
-final class VectorClock {
+public final class VectorClock {
   private static final int BITS = 4;
   private static final int WIDTH = 1 << BITS;
   private static final int[] ZEROS = new int[WIDTH];
   private static final VectorClock[] NO_CHILDREN = {};
 
   /// The clock that knows nothing.
-  static final VectorClock EMPTY = new VectorClock(0, 0, NO_CHILDREN, ZEROS);
+  public static final VectorClock EMPTY = new VectorClock(0, 0, NO_CHILDREN, ZEROS);
 
   private final int height;
 
@@ -42,7 +42,7 @@ final class VectorClock {
     return leaf;
   }
 
-  int get(int thread) {
+  public int get(int thread) {
     if (!covers(thread)) {
       return 0;
     }
@@ -50,7 +50,7 @@ final class VectorClock {
   }
 
   /// Knows too that the thread has come this far.
-  VectorClock with(int thread, int time) {
+  public VectorClock with(int thread, int time) {
     return join(of(thread, time));
   }
 
@@ -63,7 +63,7 @@ final class VectorClock {
   }
 
   /// Knows these too: a thread and its time, and so on. Neighbouring threads share the copying.
-  VectorClock withAll(IntList stamps) {
+  public VectorClock withAll(IntList stamps) {
     VectorClock added = EMPTY;
     for (int i = 0; i < stamps.size(); i += 2) {
       added = added.raised(stamps.getInt(i), stamps.getInt(i + 1));
@@ -86,7 +86,7 @@ final class VectorClock {
   }
 
   /// What either knows. Where one of them knows it all, its part is used as it is.
-  VectorClock join(VectorClock other) {
+  public VectorClock join(VectorClock other) {
     if (equals(other) || other.equals(EMPTY)) {
       return this;
     }
@@ -173,7 +173,7 @@ final class VectorClock {
   }
 
   /// Joins by halves, which visits each difference a few times and not once for each clock.
-  VectorClock join(List<VectorClock> others) {
+  public VectorClock join(List<VectorClock> others) {
     int half = others.size() / 2;
     if (half == 0) {
       return others.isEmpty() ? this : join(others.getFirst());
