@@ -56,6 +56,11 @@ final class CaptureCommand implements Subcommand {
   @Option(names = "--kill", description = "End the job if it hangs. Without this it runs on.")
   private boolean kill;
 
+  @Option(
+      names = "--strict",
+      description = "Fail if another order of messages, or less buffering, would hang the job.")
+  private boolean strict;
+
   @Option(names = "--env", description = "Run nothing; print the settings for a batch script.")
   private boolean printSettings;
 
@@ -83,7 +88,7 @@ final class CaptureCommand implements Subcommand {
       return ExitStatus.HEALTHY;
     }
     CapturedJob job = new CapturedJob(command.size(), folder, settings, output.isJson());
-    return new Watch(job, folder, gaps, output, console).run(patience, kill);
+    return new Watch(job, folder, gaps, output, strict, console).run(patience, kill);
   }
 
   private void checkUsage() {
@@ -92,6 +97,9 @@ final class CaptureCommand implements Subcommand {
           printSettings
               ? "--env runs no command; leave out one or the other"
               : "name the job after `--`, as in `gridlock capture --out run1 -- mpirun -np 12 ./solver`");
+    }
+    if (strict && printSettings) {
+      throw new InputException("--env judges nothing, so --strict would have no effect");
     }
     if (out == null && !printSettings) {
       throw new InputException("name a folder for the evidence with --out");

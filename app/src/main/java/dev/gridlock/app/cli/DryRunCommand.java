@@ -4,6 +4,7 @@ import dev.gridlock.app.Flags;
 import dev.gridlock.app.dryrun.DryRunOptions;
 import dev.gridlock.app.dryrun.DryRunResult;
 import dev.gridlock.app.dryrun.DryRunner;
+import dev.gridlock.app.dryrun.StrictDryRun;
 import dev.gridlock.app.report.Answer;
 import dev.gridlock.app.report.SweepReport;
 import dev.gridlock.runtime.dryrun.Launch;
@@ -52,6 +53,12 @@ final class DryRunCommand implements Subcommand {
       description = "Fit a sweep's time model to output of nccl-tests.")
   private List<Path> timings = new ArrayList<>();
 
+  @Option(
+      names = "--strict",
+      description =
+          "Fail on a hazard. Where it can, it runs the program again to make the hang happen.")
+  private boolean strict;
+
   @Parameters(
       paramLabel = "COMMAND",
       description = "An MPI launcher and its program, or Python and a script.")
@@ -79,7 +86,11 @@ final class DryRunCommand implements Subcommand {
             options,
             folder,
             text -> console.err().writer().append(output.redaction().text(text)).flush());
-    return output.deliver(result.answer(), console);
+    return output.deliver(answer(runs.getFirst(), options, result), console);
+  }
+
+  private Answer answer(DryRun run, DryRunOptions options, DryRunResult result) {
+    return strict ? StrictDryRun.of(run, options, result.answer()) : result.answer();
   }
 
   private int sweep(List<DryRun> runs, DryRunOptions options, Console console) {
@@ -97,7 +108,7 @@ final class DryRunCommand implements Subcommand {
                 : CaptureCommand.emptyFolder(
                     folder.resolve((outcomes.size() + 1) + "-" + run.layout().grid()));
         DryRunResult result = DryRunner.run(run, options, keep, _ -> {});
-        Answer answer = result.answer();
+        Answer answer = answer(run, options, result);
         outcomes.add(result.outcome(answer.report(), model));
         if (result.rejection() == null) {
           gaps.addAll(answer.report().gaps());

@@ -76,7 +76,7 @@ final class SweepCommand implements Subcommand {
     redact.know(
         List.of(), Stream.concat(Stream.of(path), timings.stream()).map(Path::toString).toList());
     TimeModel model = model(layout.cluster(), timings, console);
-    
+
     Garbage garbage = new Garbage();
     SweepReport report;
     try (ProgressBar bar = new ProgressBar(console, "Simulating")) {
@@ -89,7 +89,17 @@ final class SweepCommand implements Subcommand {
                 garbage.collectIfPlenty();
               });
       int leftOut = candidates.size() - outcomes.size();
-report = new SweepReport(path.toString(), outcomes, model, leftOut == 0 ? List.of() : List.of("Left out: " + Words.count(leftOut, "layout") + " that the scenario rejects."));
+      report =
+          new SweepReport(
+              path.toString(),
+              outcomes,
+              model,
+              leftOut == 0
+                  ? List.of()
+                  : List.of(
+                      "Left out: "
+                          + Words.count(leftOut, "layout")
+                          + " that the scenario rejects."));
     }
     return deliver(report, json, csv, html, redact, console);
   }
@@ -108,7 +118,7 @@ report = new SweepReport(path.toString(), outcomes, model, leftOut == 0 ? List.o
     } else {
       redact.print(console.out(), report::print);
     }
-        if (html != null) {
+    if (html != null) {
       OutputFile.PAGE.write(html, out -> out.write(redact.page(report.html())));
     }
     return report.isAllHealthy() ? ExitStatus.HEALTHY : ExitStatus.FAULT;

@@ -34,6 +34,7 @@ final class Watch {
 
   private final CapturedJob job;
   private final Path folder;
+  private final boolean strict;
   private final List<String> gaps;
   private final OutputOptions output;
   private final Console console;
@@ -44,7 +45,14 @@ final class Watch {
   /// The ranks that others wait for in this stall, once that has been asked. Empty if unknown.
   private @Nullable RankList awaited;
 
-  Watch(CapturedJob job, Path folder, List<String> gaps, OutputOptions output, Console console) {
+  Watch(
+      CapturedJob job,
+      Path folder,
+      List<String> gaps,
+      OutputOptions output,
+      boolean strict,
+      Console console) {
+    this.strict = strict;
     this.job = job;
     this.folder = folder;
     this.gaps = gaps;
@@ -193,6 +201,9 @@ final class Watch {
     }
     say(whereToLook());
     boolean delivered = deliver(answer);
+    if (strict && status == 0 && delivered) {
+      return answer == null ? ExitStatus.INCONCLUSIVE : ExitStatus.of(answer.report().verdict());
+    }
     if (answer != null && hides(status, answer.report())) {
       return ExitStatus.FAULT;
     }
@@ -228,7 +239,8 @@ final class Watch {
   private @Nullable Answer diagnose(@Nullable Integer status) {
     record(status);
     try {
-      return Answer.of(Diagnosis.watch(folder));
+      Answer answer = Answer.of(Diagnosis.watch(folder));
+      return strict && status != null ? answer.strict() : answer;
     } catch (InputException e) {
       say(Words.capitalised(String.valueOf(e.getMessage())));
       return null;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gridlock.app.Flags;
 import dev.gridlock.diagnostics.Diagnosis;
+import dev.gridlock.diagnostics.rules.HazardSearch;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
 import dev.gridlock.simulator.analysis.OrderDescription;
@@ -14,6 +15,7 @@ import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.sweep.Alternatives;
 import dev.gridlock.simulator.trace.DryRun;
+import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankState;
 import dev.gridlock.simulator.trace.Roster;
@@ -93,6 +95,19 @@ public record Answer(
     return withRemark(remark).with("finishes_with", flags);
   }
 
+  /// A healthy job's hazards count as findings.
+  public Answer strict() {
+    if (report.verdict() != Verdict.HEALTHY) {
+      return this;
+    }
+    HazardSearch search = HazardSearch.of(analysis);
+    return withReport(search.strict(report, search.hazards()));
+  }
+
+  public Answer withReport(Report other) {
+    return new Answer(analysis, other, remarks, extras, setup);
+  }
+
   public Trace trace() {
     return analysis.trace();
   }
@@ -158,8 +173,8 @@ public record Answer(
       return "The program does not accept this layout.";
     }
     if (report.verdict() != Verdict.HEALTHY) {
-      return setup != null
-              && trace().roster().ranksThatAre(RankState.FINISHED).size() == setup.ranks()
+      return (setup != null || trace().ending() == Ending.PROGRESSED)
+              && trace().roster().ranksThatAre(RankState.FINISHED).size() == trace().roster().size()
           ? "Every order of messages that was tried finishes, but there are more."
           : "The evidence shows neither a fault nor that the job finished.";
     }

@@ -174,6 +174,7 @@ final class CapturedCalls {
     if (!launch.messages().takeLostPartner(channel, sends)) {
       int made = partnered(call, channel.communicator(), signatures.message(call, channel.tag()));
       calls.setPeer(made, sends ? channel.target() : channel.source());
+      calls.setModes(made, call.modes());
       if (call.is(CapturedCall.Flag.WILDCARD)) {
         calls.setWildcard(made);
       }

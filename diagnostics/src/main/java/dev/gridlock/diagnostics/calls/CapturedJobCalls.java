@@ -3,7 +3,6 @@ package dev.gridlock.diagnostics.calls;
 import dev.gridlock.diagnostics.capture.CaptureFile;
 import dev.gridlock.diagnostics.capture.CaptureHeader;
 import dev.gridlock.diagnostics.capture.CaptureManifest;
-import dev.gridlock.diagnostics.capture.CapturedCall;
 import dev.gridlock.diagnostics.capture.Definition;
 import dev.gridlock.diagnostics.capture.SourceLines;
 import dev.gridlock.diagnostics.evidence.Fact;
@@ -83,9 +82,7 @@ public final class CapturedJobCalls {
     observeIfAny(
         FactType.CALLS_UNFOLLOWED,
         file -> !unmodelled.isEmpty() || captureFiles.size() < file.header().size());
-    observeIfAny(
-        FactType.WILDCARDS,
-        captureFile -> captureFile.calls().anyMatch(call -> call.is(CapturedCall.Flag.WILDCARD)));
+
     BitSet waiting = new BitSet();
     recorded.forEach((rank, own) -> waiting.set(rank, waits(rank, own)));
     if (ending == Ending.STOPPED && waiting.isEmpty()) {

@@ -133,7 +133,12 @@ public record CapturedCall(ByteBuffer bytes, int at) {
 
   public String reduction() {
     int index = Byte.toUnsignedInt(bytes.get(at + 62));
-    return index < REDUCTIONS.size() ? REDUCTIONS.get(index) : "";
+    return index < REDUCTIONS.size() && modes() == 0 ? REDUCTIONS.get(index) : "";
+  }
+
+  /// The bits of a message's `MessageMode`s.
+  public int modes() {
+    return role() == Role.SEND || role() == Role.RECEIVE ? bytes.get(at + 62) : 0;
   }
 
   /// From 1, or 0 for a call on no stream. For MPI, 1 on any thread but the main one.

@@ -159,8 +159,7 @@ public enum FactType {
   CALLS_UNFOLLOWED,
   /// A captured program asked which ranks share its node, or what its host is called.
   ASKED_PLACE,
-  /// The program receives from any source or with any tag.
-  WILDCARDS,
+
   /// Nothing stated the ranks, so they were numbered by host.
   RANKS_GUESSED;
 

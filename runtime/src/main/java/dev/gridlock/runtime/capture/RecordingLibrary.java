@@ -23,6 +23,8 @@ public final class RecordingLibrary {
           "mpi_requests.c",
           "mpi_counts.h",
           "mpi_counts.c",
+          "mpi_forcing.h",
+          "mpi_forcing.c",
           "mpi_calls.h",
           "mpi.c",
           "cuda.h",

@@ -169,7 +169,7 @@ public final class RunState implements Backend.Listener {
   private void finishComputations(int rank) {
     for (Integer call : computations.getOrDefault(rank, List.of())) {
       if (execution.pendingUpTo(call).size() == 1) {
-        requireNonNull(computations.get(rank)).remove(call);
+        requireNonNull(computations.get(rank)).remove(/* element */ call);
         complete(call);
         return;
       }

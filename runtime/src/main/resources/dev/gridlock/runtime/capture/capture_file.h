@@ -63,6 +63,15 @@ enum call_flag {
   PAIRED = 128,   // One half of a send-receive.
 };
 
+// How a message was posted. It takes the place of the reduction.
+enum message_mode {
+  FROM_ANY_SOURCE = 1,
+  WITH_ANY_TAG = 2,
+  SYNCHRONOUS = 4,
+  BUFFERED = 8,
+  PROBED = 16,  // A probe for any source has chosen its source.
+};
+
 struct call {
   uint64_t number;        // From 1. It is written last, so a torn call reads as an empty slot.
   uint64_t communicator;  // The same on all members.

@@ -3,9 +3,12 @@
 #include <string.h>
 
 #include "mpi_counts.h"
+#include "mpi_forcing.h"
 #include "mpi_requests.h"
 
 static THREAD_LOCAL int is_main_thread;
+// The communicator on which a probe for any source has found a message that is yet to be received.
+static THREAD_LOCAL uint64_t probed;
 
 // A file's handle is a pointer in every ABI.
 static word handle_behind(struct entry *entry, char letter, char file_trait) {
@@ -140,6 +143,17 @@ static int address(struct call *call, struct entry *entry, char peer, char tag) 
   call->peer = position == abi.any_source && call->role != SEND ? ANY : position < 0 ? NOBODY : position;
   call->tag = (int)argument(entry, tag) == abi.any_tag ? ANY : (int)argument(entry, tag);
   if (call->role != SEND && (call->peer == ANY || call->tag == ANY)) call->flags |= WILDCARD;
+  if (call->role == SEND) {
+    call->reduction = has(entry, 'Y') ? SYNCHRONOUS : has(entry, 'B') ? BUFFERED : 0;
+  } else if (call->role == RECEIVE) {
+    call->reduction = (call->peer == ANY ? FROM_ANY_SOURCE : 0) | (call->tag == ANY ? WITH_ANY_TAG : 0);
+    if (probed && probed == call->communicator) {
+      call->reduction |= PROBED;
+      probed = 0;
+    }
+  } else if (call->peer == ANY && !has(entry, 'f')) {
+    probed = call->communicator;
+  }
   return position != abi.no_process;
 }
 
@@ -159,6 +173,10 @@ static int record_message(struct entry *entry) {
     set_size(&calls[count], entry, 'n', 't');
     count += address(&calls[count], entry, 'p', 'g');
   }
+  if (count && calls[0].role == RECEIVE && calls[0].peer == ANY && !has(entry, 'Q')) force_source(entry, &calls[0]);
+  struct site site;
+  struct route route;
+  if (entry->hook->role == SEND) force_synchronous(entry, &site, &route);
   return carry_out(entry, calls, count);
 }
 
@@ -172,6 +190,7 @@ static int record_poll(struct entry *entry) {
   if (result) return result;
   struct call call = on_communicator(entry);
   int found = *(int *)argument(entry, 'f'), real = address(&call, entry, 'P', 'G');
+  if (found && call.role == PROBE && call.peer == ANY) probed = call.communicator;
   if (standing && (found || standing->start < capture->active)) {
     standing->end = standing->start;
     standing = NULL;

@@ -7,7 +7,7 @@
 //   p, g peer and tag of a send    P, G of a receive    r root    o reduction    s status
 //   f flag    m number ended    i which ended    _ not needed
 //
-// After the space: L large counts, B buffered, D same members, O the root sends, H to neighbours,
+// After the space: L large counts, B buffered, Y synchronous, D same members, O the root sends, H to neighbours,
 // F on a file, I opens a file.
 
 #define SIZED(name, record, role, letters, traits) \
@@ -23,7 +23,7 @@ CALL(Abort, record_end, ABORT, "")
   SIZED(immediate, record_message, SEND, "_ntpgcq", traits)  \
   SIZED(blocking##_init, record_message, SEND, "_ntpgcQ", traits)
 SENDS(Send, Isend, "")
-SENDS(Ssend, Issend, "")
+SENDS(Ssend, Issend, "Y")
 SENDS(Rsend, Irsend, "")
 SENDS(Bsend, Ibsend, "B")
 SIZED(Recv, record_message, RECEIVE, "_NTPGcs", "")

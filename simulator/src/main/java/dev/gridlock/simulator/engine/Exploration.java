@@ -33,6 +33,8 @@ public final class Exploration {
 
   /// What the search came to.
   public sealed interface Result {
+    /// Every order finishes.
+    ///
     /// @param skipping whether some orders stood for others that they were equivalent to
     record Finishes(long orders, boolean skipping) implements Result {}
 

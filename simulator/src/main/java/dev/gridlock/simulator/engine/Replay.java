@@ -2,22 +2,31 @@ package dev.gridlock.simulator.engine;
 
 import dev.gridlock.simulator.trace.Schedule;
 import dev.gridlock.simulator.trace.Trace;
+import it.unimi.dsi.fastutil.ints.IntSet;
 
 /// The calls that a trace recorded, to be made again without the program that made them.
 ///
-/// @param strict whether a call blocks even if it was seen to return before its partner came
-public record Replay(Trace trace, boolean strict, Schedule schedule) implements Workload {
-  public Replay(Trace trace) {
-    this(trace, false);
+/// @param reopened the receives that take any source again, in place of the one that they got
+public record Replay(Trace trace, Buffering buffering, IntSet reopened, Schedule schedule)
+    implements Workload {
+  /// Which of the calls that MPI may let return early do so.
+  public enum Buffering {
+    AS_SEEN,
+    NONE,
+    ALL
   }
 
-  public Replay(Trace trace, boolean strict) {
-    this(trace, strict, Schedule.NONE);
+  public Replay(Trace trace) {
+    this(trace, Buffering.AS_SEEN, IntSet.of());
+  }
+
+  public Replay(Trace trace, Buffering buffering, IntSet reopened) {
+    this(trace, buffering, reopened, Schedule.NONE);
   }
 
   @Override
   public Replay withSchedule(Schedule forced) {
-    return new Replay(trace, strict, forced);
+    return new Replay(trace, buffering, reopened, forced);
   }
 
   @Override

@@ -12,18 +12,22 @@ import dev.gridlock.simulator.trace.Decisions;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.IntColumn;
 import dev.gridlock.simulator.trace.Location;
+import dev.gridlock.simulator.trace.MessageMode;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.RankState;
+import dev.gridlock.simulator.trace.Signature;
 import dev.gridlock.simulator.trace.Trace;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// Makes a trace's calls again. A rank then ends as it did: dead, stalled or finished.
 final class ReplayPrograms implements RankPrograms {
+  private final Replay replay;
   private final Trace source;
   private final Calls recorded;
   private final Matching recordedMatching;
@@ -38,6 +42,7 @@ final class ReplayPrograms implements RankPrograms {
   private final int[] next;
 
   ReplayPrograms(Replay replay, Recording recording) {
+    this.replay = replay;
     this.source = replay.trace();
     this.recorded = source.calls();
     this.recordedMatching = Matching.of(source);
@@ -55,11 +60,14 @@ final class ReplayPrograms implements RankPrograms {
         .forEach(call -> stuck.set(recorded.communicator(call) + 1));
     for (int match = 0; match < recordedMatching.matches(); match++) {
       replayed.set(match, canReplay(match));
-      // A call without data needs no buffer, so it returns early under any MPI.
-      if (!replay.strict() || recorded.signature(recordedMatching.first(match)).count() == 0) {
+      // A collective without data needs no buffer, so it returns early under any MPI.
+      if (replay.buffering() != Replay.Buffering.NONE
+          || (recordedMatching.isCollective(match)
+              && recorded.signature(recordedMatching.first(match)).count() == 0)) {
         findEarlyReturns(match);
       }
     }
+    IntStream.range(0, recorded.size()).filter(this::isBuffered).forEach(early::set);
     int dropped = recordedMatching.matches() - replayed.cardinality();
     if (dropped > 0) {
       recording.gaps.add(
@@ -67,6 +75,14 @@ final class ReplayPrograms implements RankPrograms {
               + Words.count(dropped, "past operation")
               + " that not every member recorded.");
     }
+  }
+
+  private boolean isBuffered(int call) {
+    return recorded.is(call, MessageMode.BUFFERED)
+        || (replay.buffering() == Replay.Buffering.ALL
+            && recorded.operation(call) == Operation.SEND
+            && !recorded.is(call, MessageMode.SYNCHRONOUS)
+            && source.communicatorOf(call).kind() == Communicator.Kind.HOST);
   }
 
   /// MPI has buffered these calls, so the job went on where a blocking replay would hang.
@@ -124,6 +140,10 @@ final class ReplayPrograms implements RankPrograms {
   @Override
   public Step advance(int rank) {
     while (next[rank] < source.callCount(rank)) {
+      Step catchingUp = catchUp(rank, source.call(rank, next[rank]));
+      if (catchingUp != null) {
+        return catchingUp;
+      }
       int call = source.call(rank, next[rank]++);
       if (isReplayed(call)) {
         return issue(rank, call);
@@ -153,6 +173,25 @@ final class ReplayPrograms implements RankPrograms {
         source.ending() == Ending.STOPPED
             && (state == RankState.RUNNING || state == RankState.UNKNOWN);
     return stalled ? new Step.Stall() : new Step.Exit(false);
+  }
+
+  /// A test or a wait for any request leaves no record of what it was for. Without these waits, a
+  /// receive could seem to race with a message that in truth follows it.
+  private @Nullable Step catchUp(int rank, int call) {
+    if (replay.buffering() != Replay.Buffering.ALL) {
+      return null;
+    }
+    IntList over =
+        recording.pending(
+            rank,
+            queued -> {
+              int request = originals.get(queued);
+              return recorded.lane(request) == Calls.REQUEST
+                  && !early.get(request)
+                  && recorded.state(request) == CallState.COMPLETED
+                  && recorded.end(request) <= recorded.start(call);
+            });
+    return over.isEmpty() ? null : drain(rank, recorded.siteNumber(call), over);
   }
 
   /// A recorded wait covers the awaited requests that had completed when it returned.
@@ -189,15 +228,22 @@ final class ReplayPrograms implements RankPrograms {
   }
 
   private int copy(int call) {
+    boolean reopened = replay.reopened().contains(call);
     int made =
         recording.make(
             recorded.rank(call),
             recorded.communicator(call),
-            recorded.signatureNumber(call),
+            reopened && recorded.is(call, MessageMode.ANY_TAG)
+                ? recording
+                    .calls
+                    .signatures()
+                    .intern(recorded.signature(call).withTag(Signature.ANY_TAG))
+                : recorded.signatureNumber(call),
             early.get(call) ? Calls.REQUEST : recorded.lane(call),
             recorded.siteNumber(call),
-            recorded.peer(call));
+            reopened ? Calls.ANY_SOURCE : recorded.peer(call));
     originals.set(made, call);
+    recording.calls.setModes(made, recorded.modes(call));
     if (recorded.isWildcard(call)) {
       recording.calls.setWildcard(made);
     }
@@ -209,6 +255,7 @@ final class ReplayPrograms implements RankPrograms {
   }
 
   private Step drain(int rank, int site, IntList pending) {
+    pending.forEach(recording::awaited);
     return recording.await(
         recording.make(
             rank,

@@ -68,7 +68,7 @@ public final class Simulator {
 
   public static Trace simulate(Workload workload, Timing timing) {
     Execution run = new Simulator(new Execution(workload), timing).runToEnd();
-    if (!workload.schedule().isEmpty()) {
+    if (workload instanceof Setup && !workload.schedule().isEmpty()) {
       run.recording().choices.checkSchedule();
     }
     return run.finish(Origin.Scripted.SIMULATOR, Ending.STOPPED);

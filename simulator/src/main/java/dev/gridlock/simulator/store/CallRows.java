@@ -15,6 +15,7 @@ final class CallRows {
   private static final int FUSED = 1;
   private static final int AWAITED = 2;
   private static final int WILDCARD = 4;
+  private static final int MODE_SHIFT = 3;
 
   private CallRows() {}
 
@@ -33,7 +34,8 @@ final class CallRows {
       calls.path(call),
       (calls.isFused(call) ? FUSED : 0)
           | (calls.isAwaited(call) ? AWAITED : 0)
-          | (calls.isWildcard(call) ? WILDCARD : 0),
+          | (calls.isWildcard(call) ? WILDCARD : 0)
+          | calls.modes(call) << MODE_SHIFT,
       calls.sequence(call),
       calls.fileNumber(call) + 1L,
       record == null ? 0 : record.line()
@@ -68,6 +70,7 @@ final class CallRows {
     if ((row[10] & AWAITED) != 0) {
       calls.setAwaited(call);
     }
+    calls.setModes(call, (int) (row[10] >> MODE_SHIFT));
     calls.setSequence(call, within(row[11], 0, Integer.MAX_VALUE));
     calls.setRecord(
         call,

@@ -40,6 +40,7 @@ public final class Calls {
   private final IntColumn sites = new IntColumn();
   private final IntColumn peers = new IntColumn();
   private final IntColumn sequences = new IntColumn();
+  private final IntColumn modes = new IntColumn();
   private final IntColumn paths = new IntColumn();
   private final IntColumn files = new IntColumn();
   private final IntColumn lines = new IntColumn();
@@ -76,6 +77,7 @@ public final class Calls {
       copy.setRecord(
           call, fileNumber(call) == NONE ? NONE : newFiles[fileNumber(call)], lines.get(call));
       copy.setPeer(call, peer(call));
+      copy.setModes(call, modes(call));
       copy.setSequence(call, sequence(call));
       copy.setStart(call, start(call));
     }
@@ -158,6 +160,19 @@ public final class Calls {
 
   public void setWildcard(int call) {
     flags.set(call, flags.get(call) | WILDCARD);
+  }
+
+  public boolean is(int call, MessageMode mode) {
+    return (modes.get(call) & mode.bit) != 0;
+  }
+
+  /// The bits of a recorded message's [MessageMode]s.
+  public int modes(int call) {
+    return modes.get(call);
+  }
+
+  public void setModes(int call, int bits) {
+    modes.set(call, bits & MessageMode.ALL);
   }
 
   /// A number in [#sites], or [#NONE].

@@ -1,0 +1,71 @@
+package dev.gridlock.app.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gridlock.app.dryrun.DryRunOptions;
+import dev.gridlock.app.dryrun.DryRunner;
+import dev.gridlock.app.dryrun.StrictDryRun;
+import dev.gridlock.app.report.Answer;
+import dev.gridlock.diagnostics.Diagnosis;
+import dev.gridlock.simulator.layout.Grid;
+import dev.gridlock.simulator.layout.Layout;
+import dev.gridlock.simulator.report.Report;
+import dev.gridlock.simulator.report.Verdict;
+import dev.gridlock.simulator.trace.DryRun;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/// MPI programs that pass, of which some would hang on another day.
+class HazardsTest {
+  @TempDir static Path folder;
+  private static String program = "";
+
+  @BeforeAll
+  static void compile() throws Exception {
+    program =
+        Mpi.compile(
+            "mpicc",
+            folder.resolve("hazards"),
+            "-g",
+            Path.of(HazardsTest.class.getResource("/programs/hazards.c").toURI()).toString());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "race,message-race",
+    "overtaking,message-race",
+    "exchange,wait-cycle",
+    "safe,",
+    "farm,"
+  })
+  void strictFindsTheHazardAndNoOther(String name, String cause) throws Exception {
+    Path out = folder.resolve(name);
+    assertThat(Mpi.record(Mpi.run(3, program, name), false, out).get("verdict").asString())
+        .isEqualTo("healthy");
+    Report report = Answer.of(Diagnosis.watch(out)).strict().report();
+    assertThat(report.findings())
+        .extracting(finding -> finding.cause().toString())
+        .isEqualTo(cause == null ? List.of() : List.of(cause));
+    assertThat(report.verdict()).isEqualTo(cause == null ? Verdict.HEALTHY : Verdict.FAILURE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"race,hang", "exchange,hang", "adapting,healthy"})
+  void aDryRunSettlesThePrediction(String name, String verdict) {
+    DryRun run =
+        new DryRun(
+            Mpi.run(3, program, name), folder.toString(), Layout.of(Grid.of(3, 1), 4), Map.of());
+    DryRunOptions options = new DryRunOptions(Duration.ofSeconds(60), 0, false, Mpi.ENVIRONMENT);
+    Answer passed = DryRunner.run(run, options, null, _ -> {}).answer();
+    assertThat(passed.report().verdict()).isEqualTo(Verdict.HEALTHY);
+    Answer strict = StrictDryRun.of(run, options, passed);
+    assertThat(strict.report().verdict()).hasToString(verdict);
+    assertThat(strict.remarks()).anyMatch(remark -> remark.contains("second run"));
+  }
+}

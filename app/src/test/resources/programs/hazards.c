@@ -1,0 +1,87 @@
+// Programs for 3 ranks that pass. Some would hang in another order, or without buffering.
+#include <mpi.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static int rank, value;
+static MPI_Status status;
+
+static void put(int to, int tag) { MPI_Send(&value, 1, MPI_INT, to, tag, MPI_COMM_WORLD); }
+static void get(int from, int tag) { MPI_Recv(&value, 1, MPI_INT, from, tag, MPI_COMM_WORLD, &status); }
+
+// Rank 2 waits for this file, so that the wildcard takes rank 1. It orders the run and not the calls.
+static char flag[4096];
+
+static void take_first_then_two(void) {
+  get(MPI_ANY_SOURCE, 0);
+  FILE *file = fopen(flag, "w");
+  if (file) fclose(file);
+  get(2, 0);
+  unlink(flag);
+}
+
+static void put_late(void) {
+  for (int i = 0; i < 300 && access(flag, F_OK); i++) usleep(10000);
+  put(0, 0);
+}
+
+static void race(void) {
+  if (rank == 0) take_first_then_two();
+  if (rank == 1) put(0, 0);
+  if (rank == 2) put_late();
+}
+
+// Rank 2 can come first only if rank 1's send is buffered.
+static void overtaking(void) {
+  if (rank == 0) take_first_then_two();
+  if (rank == 1) put(0, 0), put(2, 0);
+  if (rank == 2) get(1, 0), put_late();
+}
+
+static void exchange(void) {
+  put((rank + 1) % 3, 0);
+  get((rank + 2) % 3, 0);
+}
+
+static void safe(void) {
+  static char buffer[1024];
+  MPI_Buffer_attach(buffer, sizeof buffer);
+  MPI_Bsend(&value, 1, MPI_INT, (rank + 1) % 3, 1, MPI_COMM_WORLD);
+  get(MPI_ANY_SOURCE, 1);
+  for (int round = 0; round < 3; round++) {
+    if (rank == 0) get(MPI_ANY_SOURCE, 0), get(MPI_ANY_SOURCE, 0);
+    if (rank > 0) put(0, 0);
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+  if (rank == 0) get(MPI_ANY_SOURCE, 0), get(2, 0);
+  if (rank == 1) MPI_Ssend(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD), put(2, 0);
+  if (rank == 2) get(1, 0), put(0, 0);
+}
+
+static void farm(void) {
+  for (int task = 0; rank == 0 && task < 12; task++) {
+    MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &status);
+    put(status.MPI_SOURCE, task < 10);
+  }
+  while (rank > 0) {
+    put(0, 0);
+    get(0, MPI_ANY_TAG);
+    if (!status.MPI_TAG) break;
+  }
+}
+
+// It looks like the race, but asks who came first.
+static void adapting(void) {
+  if (rank == 0) get(MPI_ANY_SOURCE, 0), get(3 - status.MPI_SOURCE, 0);
+  if (rank > 0) put(0, 0);
+}
+
+int main(int count, char **arguments) {
+  MPI_Init(&count, &arguments);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  snprintf(flag, sizeof flag, "%s.%s", arguments[0], arguments[1]);
+#define PROGRAM(name) if (!strcmp(arguments[1], #name)) name();
+  PROGRAM(race) PROGRAM(overtaking) PROGRAM(exchange) PROGRAM(safe) PROGRAM(farm) PROGRAM(adapting)
+  MPI_Finalize();
+}

@@ -1,0 +1,139 @@
+package dev.gridlock.diagnostics.rules;
+
+import dev.gridlock.simulator.analysis.Analysis;
+import dev.gridlock.simulator.matching.Matching;
+import dev.gridlock.simulator.trace.CallState;
+import dev.gridlock.simulator.trace.Calls;
+import dev.gridlock.simulator.trace.IntColumn;
+import dev.gridlock.simulator.trace.MessageMode;
+import dev.gridlock.simulator.trace.Operation;
+import dev.gridlock.simulator.trace.Schedule;
+import dev.gridlock.simulator.trace.Trace;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntList;
+import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
+import it.unimi.dsi.fastutil.ints.IntSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/// The receives from any source of a recorded job.
+final class Wildcards {
+  private final Trace trace;
+  private final Calls calls;
+  private final IntSet reopened = new IntOpenHashSet();
+
+  Wildcards(Trace trace) {
+    this.trace = trace;
+    this.calls = trace.calls();
+    for (int rank = 0; rank < trace.roster().size(); rank++) {
+      reopen(rank);
+    }
+  }
+
+  /// A rank that always turns to the sender which it has just taken looks at the source. With
+  /// another sender it would make other calls, so those receives keep the one that they got.
+  private void reopen(int rank) {
+    IntSet ignoringSource = new IntOpenHashSet();
+    IntList wildcards = new IntArrayList();
+    int[] messages =
+        IntStream.range(0, trace.callCount(rank))
+            .map(position -> trace.call(rank, position))
+            .filter(call -> calls.operation(call).role() == Operation.Role.POINT_TO_POINT)
+            .toArray();
+    for (int i = 0; i < messages.length; i++) {
+      int call = messages[i];
+      if (calls.is(call, MessageMode.ANY_SOURCE) && calls.state(call) == CallState.COMPLETED) {
+        wildcards.add(call);
+        int next = i + 1;
+        while (next < messages.length && calls.start(messages[next]) < calls.end(call)) {
+          next++;
+        }
+        if (next == messages.length || !answers(messages[next], call)) {
+          ignoringSource.add(calls.siteNumber(call));
+        }
+      }
+    }
+    wildcards
+        .intStream()
+        .filter(call -> ignoringSource.contains(calls.siteNumber(call)))
+        .forEach(reopened::add);
+  }
+
+  private boolean answers(int call, int wildcard) {
+    return calls.peer(call) == calls.peer(wildcard) && !calls.is(call, MessageMode.ANY_SOURCE);
+  }
+
+  /// Those after which the program is taken to go on alike, whatever they get.
+  IntSet reopened() {
+    return reopened;
+  }
+
+  /// Whether a replay is stuck only because a receive was held to its recorded source or tag.
+  static boolean isArtefact(Analysis replay) {
+    Calls calls = replay.trace().calls();
+    Matching matching = replay.matching();
+    IntSet inboxes = new IntOpenHashSet();
+    IntSet open = new IntOpenHashSet();
+    for (int match = 0; match < matching.matches(); match++) {
+      int call = matching.first(match);
+      if (matching.size(match) == 1 && calls.operation(call) == Operation.SEND) {
+        inboxes.add(calls.peer(call));
+      } else if (matching.size(match) == 1
+          && calls.operation(call) == Operation.RECV
+          && calls.peer(call) != Calls.ANY_SOURCE
+          && (calls.isWildcard(call) || calls.is(call, MessageMode.PROBED))) {
+        open.add(calls.rank(call));
+      }
+    }
+    return open.intStream().anyMatch(inboxes::contains);
+  }
+
+  /// The first receive that takes another sender in the replay than in the job, or [Calls#NONE].
+  int firstChanged(Schedule schedule) {
+    return taken(schedule).entrySet().stream()
+        .filter(entry -> entry.getValue() != calls.peer(entry.getKey()))
+        .map(Map.Entry::getKey)
+        .min(Comparator.comparingLong(calls::start))
+        .orElse(Calls.NONE);
+  }
+
+  /// The job-wide rank that the schedule gives each reopened receive.
+  Map<Integer, Integer> taken(Schedule schedule) {
+    Map<Integer, Integer> taken = new HashMap<>();
+    IntColumn positions = new IntColumn();
+    reopened
+        .intStream()
+        .sorted()
+        .forEach(
+            call -> {
+              int source =
+                  schedule.choice(calls.rank(call), positions.add(calls.rank(call), 1) - 1);
+              if (source != Schedule.OPEN) {
+                taken.put(call, source);
+              }
+            });
+    return taken;
+  }
+
+  /// See [Hazard#sources].
+  Schedule sources(Schedule schedule) {
+    Map<Integer, Integer> taken = taken(schedule);
+    SortedMap<Integer, IntList> sources = new TreeMap<>();
+    for (int call = 0; call < calls.size(); call++) {
+      if (calls.is(call, MessageMode.ANY_SOURCE)) {
+        Integer source = taken.get(call);
+        sources
+            .computeIfAbsent(calls.rank(call), _ -> new IntArrayList())
+            .add(
+                source == null
+                    ? Schedule.OPEN
+                    : trace.communicatorOf(call).members().indexOf(source));
+      }
+    }
+    return new Schedule(sources);
+  }
+}

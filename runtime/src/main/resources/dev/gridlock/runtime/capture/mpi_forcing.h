@@ -1,0 +1,11 @@
+// Makes a dry run take the course in which a hang was predicted. Without the variables, nothing changes.
+#pragma once
+#include "hook.h"
+
+// Under GRIDLOCK_SOURCES, names the source of a receive from any. It lists each rank's wildcards in
+// order, as positions in their communicators, with -1 for an open one: "0:2,-1,1/3:4".
+void force_source(struct entry *entry, struct call *receive);
+
+// Under GRIDLOCK_SYNCHRONOUS, routes a standard send to its synchronous form. The route is kept in
+// the last two arguments, which have to outlive the call.
+void force_synchronous(struct entry *entry, struct site *site, struct route *route);

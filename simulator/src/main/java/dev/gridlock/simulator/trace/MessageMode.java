@@ -1,0 +1,22 @@
+package dev.gridlock.simulator.trace;
+
+/// How a recorded message was posted, beyond the peer and the tag that it came to have.
+public enum MessageMode {
+  ANY_SOURCE(1),
+  ANY_TAG(2),
+  /// A send that waits for its receive under any MPI.
+  SYNCHRONOUS(4),
+  /// A send that waits for nothing under any MPI.
+  BUFFERED(8),
+  /// A receive that names the source which a probe for any source has found.
+  PROBED(16);
+
+  /// All bits, which capture files and saved traces share.
+  public static final int ALL = 31;
+
+  final int bit;
+
+  MessageMode(int bit) {
+    this.bit = bit;
+  }
+}
