@@ -44,7 +44,15 @@ static void exchange(void) {
   get((rank + 2) % 3, 0);
 }
 
+static void send_and_forget(void) {
+  static int constant;
+  MPI_Request request;
+  if (rank == 0) MPI_Isend(&constant, 1, MPI_INT, 1, 5, MPI_COMM_WORLD, &request), MPI_Request_free(&request);
+  if (rank == 1) get(0, 5);
+}
+
 static void safe(void) {
+  send_and_forget();
   static char buffer[1024];
   MPI_Buffer_attach(buffer, sizeof buffer);
   MPI_Bsend(&value, 1, MPI_INT, (rank + 1) % 3, 1, MPI_COMM_WORLD);
@@ -82,6 +90,7 @@ int main(int count, char **arguments) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   snprintf(flag, sizeof flag, "%s.%s", arguments[0], arguments[1]);
 #define PROGRAM(name) if (!strcmp(arguments[1], #name)) name();
-  PROGRAM(race) PROGRAM(overtaking) PROGRAM(exchange) PROGRAM(safe) PROGRAM(farm) PROGRAM(adapting)
+  PROGRAM(race) PROGRAM(send_and_forget)
+  PROGRAM(overtaking) PROGRAM(exchange) PROGRAM(safe) PROGRAM(farm) PROGRAM(adapting)
   MPI_Finalize();
 }

@@ -41,6 +41,7 @@ class HazardsTest {
     "race,message-race",
     "overtaking,message-race",
     "exchange,wait-cycle",
+    "send_and_forget,missing-participant",
     "safe,",
     "farm,"
   })

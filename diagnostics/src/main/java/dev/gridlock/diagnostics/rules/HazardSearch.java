@@ -83,6 +83,7 @@ public final class HazardSearch {
       }
     }
     findNeverAwaited();
+    findFreed();
   }
 
   public static HazardSearch of(Analysis analysis) {
@@ -161,6 +162,46 @@ public final class HazardSearch {
                         + " and neither waits for it nor cancels it, so its data is not safe to use.",
                     "Wait for the request before MPI_Finalize, or cancel it.",
                     false));
+  }
+
+  private void findFreed() {
+    IntStream.range(0, calls.size())
+        .filter(call -> calls.is(call, MessageMode.FREED) && !isConfirmed(call))
+        .findFirst()
+        .ifPresent(
+            call ->
+                add(
+                    Cause.MISSING_PARTICIPANT,
+                    trace,
+                    call,
+                    "Rank "
+                        + calls.rank(call)
+                        + " frees the request of its "
+                        + calls.operation(call)
+                        + " without waiting, and nothing tells it later that the message has arrived, so its buffer is never safe to use.",
+                    "Wait for the request in place of freeing it.",
+                    false));
+  }
+
+  /// MPI lets a program free a request if a later call, such as a reply, shows that it has ended.
+  private boolean isConfirmed(int freed) {
+    Matching matching = analysis.matching();
+    int[] pair = matching.calls(matching.matchOf(freed));
+    int partner = pair[0] == freed ? pair[pair.length - 1] : pair[0];
+    int rank = calls.rank(freed);
+    return partner == freed
+        || IntStream.range(trace.position(freed) + 1, trace.callCount(rank))
+            .map(position -> trace.call(rank, position))
+            .filter(
+                later ->
+                    matching.matchOf(later) != Matching.NONE
+                        && calls.operation(later) != Operation.SEND)
+            .flatMap(later -> IntStream.of(matching.calls(matching.matchOf(later))))
+            .anyMatch(
+                other ->
+                    calls.rank(other) == calls.rank(partner)
+                        ? other > partner
+                        : calls.rank(other) != rank && calls.start(other) > calls.end(partner));
   }
 
   /// Replays the calls with none of them returning early.

@@ -13,8 +13,10 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -76,20 +78,36 @@ final class Wildcards {
   static boolean isArtefact(Analysis replay) {
     Calls calls = replay.trace().calls();
     Matching matching = replay.matching();
-    IntSet inboxes = new IntOpenHashSet();
-    IntSet open = new IntOpenHashSet();
+    Map<Integer, List<Integer>> unreceived = new HashMap<>();
+    IntList held = new IntArrayList();
     for (int match = 0; match < matching.matches(); match++) {
       int call = matching.first(match);
       if (matching.size(match) == 1 && calls.operation(call) == Operation.SEND) {
-        inboxes.add(calls.peer(call));
+        unreceived.computeIfAbsent(calls.peer(call), _ -> new ArrayList<>()).add(call);
       } else if (matching.size(match) == 1
           && calls.operation(call) == Operation.RECV
-          && calls.peer(call) != Calls.ANY_SOURCE
           && (calls.isWildcard(call) || calls.is(call, MessageMode.PROBED))) {
-        open.add(calls.rank(call));
+        held.add(call);
       }
     }
-    return open.intStream().anyMatch(inboxes::contains);
+    return held.intStream()
+        .anyMatch(
+            receive ->
+                unreceived.getOrDefault(calls.rank(receive), List.of()).stream()
+                    .anyMatch(send -> wouldTake(calls, receive, send)));
+  }
+
+  /// Whether the receive, as the program posted it, fits the send. A probe's tag is not on record,
+  /// and neither is the kind of wildcard in a capture of version 1.
+  private static boolean wouldTake(Calls calls, int receive, int send) {
+    boolean unknown = calls.modes(receive) == 0 || calls.is(receive, MessageMode.PROBED);
+    return calls.communicator(receive) == calls.communicator(send)
+        && (unknown
+            || calls.is(receive, MessageMode.ANY_SOURCE)
+            || calls.peer(receive) == calls.rank(send))
+        && (unknown
+            || calls.is(receive, MessageMode.ANY_TAG)
+            || calls.signature(receive).tag() == calls.signature(send).tag());
   }
 
   /// The first receive that takes another sender in the replay than in the job, or [Calls#NONE].

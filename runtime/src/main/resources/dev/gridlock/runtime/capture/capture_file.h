@@ -70,6 +70,7 @@ enum message_mode {
   SYNCHRONOUS = 4,
   BUFFERED = 8,
   PROBED = 16,  // A probe for any source has chosen its source.
+  FREED = 32,   // Its request was freed before a wait or a test had seen it end.
 };
 
 struct call {

@@ -185,10 +185,11 @@ int record_completion(struct entry *entry) {
 // MPI_Request_get_status polls like a test, but leaves the request to a later wait.
 int record_peek(struct entry *entry) {
   int result = pass_on(entry);
-  if (!result && is_recording(entry) && !*(int *)argument(entry, 'f')) {
+  if (!result && is_recording(entry)) {
+    int done = *(int *)argument(entry, 'f');
     capture_lock();
-    mark(find(handle(argument(entry, 'h')), 0), POLLED, 1);
-    capture->polled = capture->alive;
+    mark(find(handle(argument(entry, 'h')), 0), done ? AWAITED : POLLED, 1);
+    if (!done) capture->polled = capture->alive;
     capture_unlock();
   }
   return result;
@@ -208,6 +209,8 @@ int record_request_free(struct entry *entry) {
     capture_lock();
     struct request *request = request_of(entry, 0);
     if (request) {
+      struct call *call = request->call;
+      if (call && (call->role == SEND || call->role == RECEIVE) && !(call->flags & AWAITED)) call->reduction |= FREED;
       request->pattern.role = 0;
       finish(request, NULL);
     }

@@ -79,6 +79,7 @@ final class ReplayPrograms implements RankPrograms {
 
   private boolean isBuffered(int call) {
     return recorded.is(call, MessageMode.BUFFERED)
+        || recorded.is(call, MessageMode.FREED)
         || (replay.buffering() == Replay.Buffering.ALL
             && recorded.operation(call) == Operation.SEND
             && !recorded.is(call, MessageMode.SYNCHRONOUS)

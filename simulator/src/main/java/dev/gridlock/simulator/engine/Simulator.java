@@ -18,10 +18,10 @@ import it.unimi.dsi.fastutil.ints.IntArrayFIFOQueue;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntConsumer;
-import java.util.Deque;
 
 /// Predicts a run. It moves no data: a match ends as soon as all its members have reached it and
 /// agree. Every call blocks wherever its standard allows, so no buffer can hide a hang.

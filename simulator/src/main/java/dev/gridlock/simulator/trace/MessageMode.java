@@ -9,10 +9,12 @@ public enum MessageMode {
   /// A send that waits for nothing under any MPI.
   BUFFERED(8),
   /// A receive that names the source which a probe for any source has found.
-  PROBED(16);
+  PROBED(16),
+  /// Its request was freed before a wait or a test had seen it end.
+  FREED(32);
 
   /// All bits, which capture files and saved traces share.
-  public static final int ALL = 31;
+  public static final int ALL = 63;
 
   final int bit;
 
