@@ -112,5 +112,5 @@ void record(Case test, Path folder) throws Exception {
           job.isAlive() ? null : job.exitValue(), job.isAlive(), false, List.of(), List.of())
       .write(folder);
   job.descendants().forEach(ProcessHandle::destroyForcibly);
-  job.waitFor();
+  job.destroyForcibly().waitFor();
 }
