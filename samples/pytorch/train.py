@@ -44,7 +44,7 @@ def main() -> None:
         model.append(fully_shard(block, mesh=mesh["dp"]))
     fully_shard(model, mesh=mesh["dp"])
 
-    optimizer = torch.optim.AdamW(model.parameters(), foreach=True)
+    optimizer = torch.optim.AdamW(model.parameters())
     for step in range(options.steps):
         loss = model(torch.randn(16, width, device=device)).square().mean()
         loss.backward()

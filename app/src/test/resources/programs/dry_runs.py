@@ -184,6 +184,13 @@ def even_sizes_only(rank, size):
     dist.barrier()
 
 
+def for_gpus_only(rank, size):
+    from torch.distributed.fsdp import FullyShardedDataParallel
+
+    train(nn.parallel.DistributedDataParallel(layers().append(nn.SyncBatchNorm(160))))
+    train(FullyShardedDataParallel(layers()))
+
+
 def needs_real_values(rank, size):
     if train(layers(), steps=1) > 0:
         raise ValueError("the loss is positive")

@@ -119,7 +119,7 @@ class DryRunTorchTest {
   @EnabledIfSystemProperty(named = "gridlock.slow", matches = "true")
   @ParameterizedTest
   @CsvSource({
-    "2, 'uneven_local_shards,own_group_only,unused_on_some,gpu_by_rank', healthy, finished",
+    "2, 'uneven_local_shards,own_group_only,unused_on_some,gpu_by_rank,for_gpus_only', healthy, finished",
     "4, uneven_local_shards, hang, '\"culprit_ranks\":[3]'",
     "4, own_group_only, hang, new_group",
     "4, only_first_on_node, hang, '\"culprit_ranks\":[2]'",

@@ -135,6 +135,17 @@ def placing(owner: Any, name: str, position: int = sys.maxsize, keyword: str = "
     setattr(owner, name, function)
 
 
+def normalize_across_ranks(layer: Any, batch: Any) -> Any:
+    """SyncBatchNorm has no kernels for the CPU. This makes its calls, and normalizes on this rank alone."""
+    dist, group, channels = torch.distributed, layer.process_group, layer.num_features
+    result = torch.nn.modules.batchnorm._BatchNorm.forward(layer, batch)
+    if layer.training and dist.is_initialized() and (size := dist.get_world_size(group)) > 1:
+        dist.all_gather([torch.empty(2 * channels + 1) for _ in range(size)], torch.zeros(2 * channels + 1), group)
+        if batch.requires_grad and result.requires_grad:
+            result.register_hook(lambda _: dist.all_reduce(torch.zeros(2 * channels), group=group))
+    return result
+
+
 def place_tensors() -> None:
     factories = {each.__name__ for each in _device_constructors()} | {"normal", "frombuffer"}
     for name in vars(torch).copy():
@@ -148,7 +159,11 @@ def place_tensors() -> None:
     placing(torch.autocast, "__init__", 1, "device_type", "cpu")
     placing(DeviceMesh, "__init__", 1, "device_type", "cpu")
     placing(PipelineStage, "__init__", 4)
-    placing(FullyShardedDataParallel, "__init__", keyword="device_id")
+    around(
+        FullyShardedDataParallel, "__init__", lambda init, *args, **named: init(*args, **{**named, "device_id": CPU})
+    )
+    torch.nn.SyncBatchNorm.forward = normalize_across_ranks
+    torch.nn.parallel.DistributedDataParallel._passing_sync_batchnorm_handle = answer(None)
     torch.Tensor.cuda = lambda self, device="cuda", *args, **kwargs: self.to("cuda" if device is None else device)
     torch.Tensor.pin_memory = torch.Tensor.record_stream = lambda self, *args, **kwargs: self
     as_the_user_sees("device", lambda: torch.device("cuda", Gpu.current))

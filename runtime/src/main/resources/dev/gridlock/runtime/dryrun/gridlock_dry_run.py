@@ -47,15 +47,16 @@ from gridlock_torch import around
 
 HERE = os.path.dirname(__file__) + "/"
 STEPS = int(sys.argv[1])
-# Without an optimizer, this many calls from one line count as a step, or this many seconds of them.
-CALLS_PER_STEP, SECONDS_PER_STEP = 40, 1
+# A loop without an optimizer ends after this many calls from one line, or this many seconds of sleep.
+# Building a large model makes hundreds of calls from one line.
+MOST_CALLS, MOST_SLEEP, USUAL_STEPS = 2500, 10, 25
 # Slow to import, and safe to import before a rank knows its place.
 SHARED = ("transformers", "accelerate", "lightning", "pytorch_lightning", "datasets", "torchvision", "pandas", "scipy")
 LIMITS_OF_PRETENDING = re.compile(
     "not compiled with CUDA|'CUDA' backend|No CUDA GPUs|NVIDIA driver|libcud|[Tt]riton|Cannot access accelerator"
     "|dummy base class|torch._C' has no attribute|not linked with support for cuda|HigherOrderOperator"
     "|Network is unreachable|name resolution|[Oo]ffline|couldn't connect|Read-only file system|No module named"
-    "|DefaultCPUAllocator|No space left on device"
+    "|DefaultCPUAllocator|No space left on device|(only|must|needs?)\\b.*\\b(GPU|CUDA|cuda|accelerator)"
 )
 
 
@@ -66,7 +67,7 @@ class Steps:
         self.limit = STEPS
         self.optimizers: collections.Counter[int] = collections.Counter()
         self.lines: collections.Counter[tuple[int, int]] = collections.Counter()
-        self.started = 0.0
+        self.slept = 0.0
 
     def reach(self, step: float) -> None:
         if step > self.limit:
@@ -77,27 +78,25 @@ class Steps:
 
     def step(self, optimizer: Any, *args: Any) -> None:
         self.optimizers[id(optimizer)] += 1
+        self.lines.clear()
+        self.slept = 0
         self.reach(self.optimizers[id(optimizer)])
 
     def call(self, line: tuple[int, int]) -> None:
-        if not self.optimizers and hub.batch is None:
-            self.started = self.started or time.monotonic()
-            self.lines[line] += 1
-            calls = self.lines[line]
-            # A model's first step makes many calls from one line.
-            if not Optimizers.exist:
-                self.reach(
-                    max(calls / CALLS_PER_STEP, min(calls / 4, (time.monotonic() - self.started) / SECONDS_PER_STEP))
-                )
+        self.lines[line] += 1
+        calls = self.lines[line]
+        if hub.batch is None and calls > USUAL_STEPS:
+            self.reach(max(calls / MOST_CALLS, self.slept / MOST_SLEEP) * min(STEPS, USUAL_STEPS))
+
+    def sleep(self, function: Callable[[float], None], seconds: float) -> None:
+        if not hub.threaded and threading.current_thread() is threading.main_thread():
+            self.slept += seconds
+        function(seconds)
 
 
-class Optimizers:
-    exist = False
-
-
-def note_optimizer(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    Optimizers.exist = True
-    return function(*args, **kwargs)
+def exit_at_once(function: Callable[[int], None], status: int) -> None:
+    hub.note("failed" if status else "finished", "")
+    function(status)
 
 
 class MadeUpValues:
@@ -177,6 +176,8 @@ def be_rank(rank: int, seat: str, program: list[str]) -> int:
     steps, values = Steps(), MadeUpValues()
     register_optimizer_step_pre_hook(steps.step)
     hub.before_call = steps.call
+    around(time, "sleep", steps.sleep)
+    around(os, "_exit", exit_at_once)
     gridlock_tensors.on_use.append(values.used)
     status = 0
     try:
@@ -245,19 +246,18 @@ def main() -> None:
     gridlock_cuda.install(hub.synchronize)
     around(torch.multiprocessing, "spawn", spawn_self)
     around(torch.multiprocessing, "start_processes", spawn_self)
-    around(torch.optim.Optimizer, "__init__", note_optimizer)
     import_shared(program[0])
     around(threading.Thread, "_bootstrap_inner", in_thread)
     with open(os.environ["GRIDLOCK_SEATS"]) as file:
         seats = file.readlines()
     # The collector would otherwise copy every page that the ranks share.
     gc.freeze()
-    ranks = {}
+    ranks, leave = {}, os._exit
     for rank in range(SIZE):
         # Neighbours along any axis should come from different halves.
         if bin(rank).count("1") % HALVES == HALF:
             if not (child := os.fork()):
-                os._exit(be_rank(rank, seats[rank], program))
+                leave(be_rank(rank, seats[rank], program))
             ranks[child] = rank
     with contextlib.suppress(ChildProcessError):
         while True:
