@@ -1,5 +1,7 @@
 package dev.gridlock.eclipse;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.gson.FieldNamingPolicy;
 import com.google.gson.GsonBuilder;
 import java.io.Reader;
@@ -60,6 +62,7 @@ sealed interface Answer {
       String summary,
       List<Integer> culpritRanks,
       List<Citation> evidence,
+      @Nullable List<String> explanation,
       String fix) {}
 
   /// A place and what it shows. Line 0 is the whole file.
@@ -73,6 +76,16 @@ sealed interface Answer {
       return state
           + (operation.isEmpty() ? "" : " in " + operation)
           + (communicator.isEmpty() ? "" : " on " + communicator);
+    }
+
+    /// "rank 3: blocked in barrier on world", or a count for many ranks.
+    String caption() {
+      String numbers = ranks.stream().map(String::valueOf).collect(joining(", "));
+      return (ranks.size() == 1
+              ? "rank " + numbers
+              : ranks.size() <= 8 ? "ranks " + numbers : ranks.size() + " ranks")
+          + ": "
+          + activity();
     }
 
     Citation place() {

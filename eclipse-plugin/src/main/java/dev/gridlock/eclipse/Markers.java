@@ -7,6 +7,7 @@ import static org.eclipse.core.resources.IMarker.SEVERITY_WARNING;
 
 import dev.gridlock.eclipse.Answer.Citation;
 import dev.gridlock.eclipse.Answer.Finding;
+import dev.gridlock.eclipse.Answer.Group;
 import dev.gridlock.eclipse.Answer.Refusal;
 import dev.gridlock.eclipse.Answer.Report;
 import java.util.HashMap;
@@ -23,6 +24,7 @@ import org.eclipse.core.runtime.CoreException;
 /// An answer as problem markers. They last for the session, like the answer that they show.
 final class Markers {
   private static final String TYPE = "dev.gridlock.eclipse.problem";
+  private static final int MOST_GROUPS = 50;
 
   private Markers() {}
 
@@ -56,6 +58,7 @@ final class Markers {
         for (Finding finding : report.findings()) {
           add(request, finding);
         }
+        addGroups(request, report);
       }
       case Refusal refusal -> {
         Citation at = refusal.at();
@@ -82,6 +85,25 @@ final class Markers {
     }
     if (!placed) {
       mark(request, request.inputs().getFirst(), 0, severity, finding.summary());
+    }
+  }
+
+  /// The lines at which ranks stand, where no finding cites them already.
+  private static void addGroups(Request request, Report report) throws CoreException {
+    if (report.findings().isEmpty()) {
+      return;
+    }
+    for (Group group : report.groups().stream().limit(MOST_GROUPS).toList()) {
+      Citation at = group.place();
+      boolean cited =
+          report.findings().stream()
+              .flatMap(finding -> finding.evidence().stream())
+              .anyMatch(other -> other.line() == at.line() && other.file().equals(at.file()));
+      Optional<IFile> file =
+          cited || at.line() == 0 ? Optional.empty() : WorkspaceFiles.find(request, at.file());
+      if (file.isPresent()) {
+        mark(request, file.get(), at.line(), SEVERITY_INFO, group.caption());
+      }
     }
   }
 

@@ -141,7 +141,14 @@ public final class ReportView extends ViewPart {
       findings
           .paragraph()
           .add(finding.summary(), palette.text(), SWT.NORMAL)
-          .add(kind, palette.muted(), SWT.NORMAL)
+          .add(kind, palette.muted(), SWT.NORMAL);
+      if (finding.explanation() != null && !finding.explanation().isEmpty()) {
+        findings
+            .paragraph()
+            .add("Why: ", palette.text(), SWT.BOLD)
+            .add(finding.explanation().get(0), palette.text(), SWT.NORMAL);
+      }
+      findings
           .paragraph()
           .add("Fix: ", palette.text(), SWT.BOLD)
           .add(finding.fix(), palette.text(), SWT.NORMAL);

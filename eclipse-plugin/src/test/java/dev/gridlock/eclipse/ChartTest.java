@@ -24,7 +24,7 @@ class ChartTest {
         new Report(
             1,
             "hang",
-            List.of(new Finding("", "", "", List.of(culprit % count), List.of(), "")),
+            List.of(new Finding("", "", "", List.of(culprit % count), List.of(), List.of(), "")),
             List.of(new Group(ranks, "blocked", "", "", "")),
             List.of(),
             List.of(),

@@ -80,7 +80,7 @@ class EclipseTest {
   @Test
   void diagnoseMarksTheSourceOfAJobThatRanElsewhere() {
     assertThat(seen("diagnose"))
-        .anyMatch(marker -> marker.startsWith("error train.py:34 Rank 1 is alive"))
+        .anyMatch(marker -> marker.startsWith("error train.py:34 Rank 1 has stopped making calls"))
         .anyMatch(marker -> marker.startsWith("info train.py:15 "))
         .anyMatch(marker -> marker.startsWith("info logs/nccl_trace_rank_0:0 "));
   }

@@ -158,6 +158,12 @@ public final class EvidenceFiles {
         .findFirst();
   }
 
+  /// The place itself or, for a dump, the line on which this call is spelled out.
+  public Location lineOf(int call, Location at) {
+    IntList calls = entries.get(at.file());
+    return calls == null ? at : Location.of(at.file(), calls.indexOf(call) + 1);
+  }
+
   /// What the report says about this very place, or empty.
   public String remark(Location at) {
     return playback.report().findings().stream()

@@ -12,6 +12,7 @@ import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
 import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.RankList;
+import dev.gridlock.simulator.trace.Trace;
 import dev.gridlock.views.picture.Labels;
 import dev.gridlock.views.replay.Playback;
 import dev.gridlock.views.replay.RankPosition;
@@ -101,7 +102,11 @@ public record RankComparison(
 
   /// Takes time in proportion to the two ranks' calls, so call it off the UI thread.
   public static RankComparison of(Playback playback, RankRecords records, Pair ranks) {
-    CallDiff diff = PeerDiff.between(playback.trace(), ranks.rank(), ranks.peer());
+    Trace trace = playback.trace();
+    // A rank without a record has not differed from its peer's first call on.
+    boolean recorded = trace.callCount(ranks.rank()) > 0 && trace.callCount(ranks.peer()) > 0;
+    CallDiff diff =
+        recorded ? PeerDiff.between(trace, ranks.rank(), ranks.peer()) : lastCalls(playback, ranks);
     RankRecords.Stack own = records.stack(ranks.rank());
     RankRecords.Stack other = records.stack(ranks.peer());
     return new RankComparison(
@@ -110,14 +115,36 @@ public record RankComparison(
         diff.rows().stream()
             .map(
                 row ->
-                    new Row(call(playback, row.call(), row), call(playback, row.peerCall(), row)))
+                    new Row(
+                        call(playback, row.call(), recorded && row.differs()),
+                        call(playback, row.peerCall(), recorded && row.differs())))
             .toList(),
-        diff.firstDifference() < diff.rows().size() ? diff.firstDifference() : -1,
+        recorded && diff.firstDifference() < diff.rows().size() ? diff.firstDifference() : -1,
         beside(frames(own, other), frames(other, own), "No stack"),
         beside(
             lines(records, ranks.rank()),
             lines(records, ranks.peer()),
             "No log line names this rank"));
+  }
+
+  /// Those of the one rank that has any, up to the call in which it is stuck.
+  private static CallDiff lastCalls(Playback playback, Pair ranks) {
+    Trace trace = playback.trace();
+    boolean left = trace.callCount(ranks.rank()) > 0;
+    int rank = left ? ranks.rank() : ranks.peer();
+    int end =
+        playback.stuckCall(rank) == Calls.NONE
+            ? trace.callCount(rank)
+            : trace.position(playback.stuckCall(rank)) + 1;
+    return new CallDiff(
+        ranks.rank(),
+        ranks.peer(),
+        IntStream.range(Math.max(0, end - 8), end)
+            .map(position -> trace.call(rank, position))
+            .mapToObj(
+                call ->
+                    left ? new CallDiff.Row(call, Calls.NONE) : new CallDiff.Row(Calls.NONE, call))
+            .toList());
   }
 
   public boolean isEmpty() {
@@ -126,10 +153,16 @@ public record RankComparison(
 
   /// One sentence on the calls.
   public String conclusion() {
+    if (calls.isEmpty()) {
+      return "No calls of these ranks were recorded.";
+    }
     if (firstDifference < 0) {
-      return calls.isEmpty()
-          ? "No calls of these ranks were recorded."
-          : "Their recorded calls do not differ.";
+      Row last = calls.getLast();
+      return last.left().call() != Calls.NONE && last.right().call() != Calls.NONE
+          ? "Their recorded calls do not differ."
+          : "No calls of rank "
+              + (last.left().call() == Calls.NONE ? ranks.rank() : ranks.peer())
+              + " were recorded, so there is nothing to align.";
     }
     boolean left = calls.get(firstDifference).left().call() != Calls.NONE;
     return "First difference: rank "
@@ -152,7 +185,7 @@ public record RankComparison(
         null);
   }
 
-  private static Cell call(Playback playback, int call, CallDiff.Row row) {
+  private static Cell call(Playback playback, int call, boolean differs) {
     if (call == Calls.NONE) {
       return Cell.EMPTY;
     }
@@ -166,7 +199,7 @@ public record RankComparison(
         };
     return new Cell(
         state + Labels.call(playback, call),
-        row.differs() ? Style.OWN : Style.SAME,
+        differs ? Style.OWN : Style.SAME,
         site == null || site.location().file().isEmpty() ? calls.record(call) : site.location(),
         call);
   }

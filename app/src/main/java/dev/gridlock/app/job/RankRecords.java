@@ -28,13 +28,14 @@ import org.jspecify.annotations.Nullable;
 /// What a trace has observed of each rank: where it stood and what it last printed.
 public final class RankRecords {
   private static final int LAST_LINES = 6;
+  private static final int CALLS_TRIED = 64;
   private static final Set<String> PRINTED =
       Set.of(FactType.OUTPUT.code(), FactType.PROGRESS.code(), FactType.EXCEPTION.code());
 
   /// What PyTorch and NCCL put before a message, which would fill a narrow column.
   private static final Pattern PREFIX =
       Pattern.compile(
-          "^(?:\\[\\w+\\d]: ?)*(?:\\[?[IWE]\\d{4} [^]]*] (?:\\[[^]]*] *)*|.{0,200}?(?=NCCL (?:INFO|WARN)))?");
+          "^(?:\\[\\w+\\d]: ?)*(?:\\[?[IWE]\\d{3,4} [^]]*] (?:\\[[^]]*] *)*|.{0,200}?(?=NCCL (?:INFO|WARN)))?");
 
   /// A rank's stack.
   ///
@@ -71,17 +72,20 @@ public final class RankRecords {
     Trace trace = playback.trace();
     int stuck = playback.stuckCall(rank);
     int count = trace.callCount(rank);
+    int call = stuck;
     // A call that C++ makes, such as DDP's, has no stack.
-    int call =
-        stuck != Calls.NONE && (fallback != null || trace.calls().stack(stuck) != null)
-            ? stuck
-            : count == 0 ? Calls.NONE : trace.call(rank, count - 1);
+    for (int position = count - 1;
+        position >= Math.max(0, count - CALLS_TRIED)
+            && (call == Calls.NONE || (fallback == null && trace.calls().stack(call) == null));
+        position--) {
+      call = trace.call(rank, position);
+    }
     CallSite top = call == Calls.NONE ? null : trace.calls().stack(call);
     return top == null
         ? fallback
         : new Stack(
             top,
-            call == stuck ? "at the call that never ends" : "at its last call",
+            call == stuck ? "at the call that never ends" : "at its last call that has one",
             trace.calls().record(call));
   }
 

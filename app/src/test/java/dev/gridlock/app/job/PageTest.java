@@ -9,6 +9,7 @@ import dev.gridlock.app.report.Redaction;
 import dev.gridlock.diagnostics.Diagnosis;
 import dev.gridlock.diagnostics.Progress;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,14 @@ class PageTest {
             Installation.VERSION)
         .contains("dist.broadcast(batch.scale, 0)  # &lt;b&gt;only here")
         .doesNotContain("hf_abcdef");
+  }
+
+  @Test
+  void aRankWithoutARecordHasNoFirstDifference(@TempDir Path folder) throws IOException {
+    Files.delete(Dumps.write(folder, 4, 2).resolve("trace_rank_2.json"));
+    assertThat(page(folder, null))
+        .contains("No calls of rank 2 were recorded", "stuck: all_reduce")
+        .doesNotContain("First difference");
   }
 
   @Test

@@ -150,6 +150,9 @@ public final class SourcePane extends BorderPane implements BackgroundTask.Owner
   private void goTo(Location at) {
     if (document != null) {
       place = at;
+      if (code == null) {
+        explain(Labels.where(at), "Looking for this file…");
+      }
       SourceRoots roots = source.roots(document, at.file());
       task.start(
           "Finding " + at.file(),
@@ -171,8 +174,7 @@ public final class SourcePane extends BorderPane implements BackgroundTask.Owner
     name.setText(Labels.where(at));
     name.setTooltip(new Tooltip(found.path().toString()));
     Controls.show(warning, found.contradicts(at));
-    setTop(bar);
-    setCenter(code);
+    replace(bar, code);
     code.goTo(at);
     mark();
   }
@@ -209,8 +211,17 @@ public final class SourcePane extends BorderPane implements BackgroundTask.Owner
     task.cancel();
     file = null;
     code = null;
-    setTop(null);
-    setCenter(Controls.hint(title, detail, actions));
+    replace(null, Controls.hint(title, detail, actions));
+  }
+
+  /// The keyboard would leave a control that goes for the first tab, and bring that to the front.
+  private void replace(@Nullable Node top, Node centre) {
+    boolean focused = isFocusWithin();
+    setTop(top);
+    setCenter(centre);
+    if (focused) {
+      requestFocus();
+    }
   }
 
   private void locate() {

@@ -3,6 +3,7 @@ package dev.gridlock.app.workbench.panes;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.gridlock.app.job.EvidenceFiles;
 import dev.gridlock.app.job.RankComparison;
 import dev.gridlock.app.job.RankRecords;
 import dev.gridlock.app.workbench.document.BackgroundTask;
@@ -183,7 +184,10 @@ final class DiffPane extends BorderPane implements BackgroundTask.Owner {
     if (playback != null && cell.call() != Calls.NONE) {
       workspace.pick(Selection.ofCall(playback.trace(), cell.call()));
     }
-    Optional.ofNullable(cell.at()).ifPresent(onCite);
+    EvidenceFiles job = workspace.evidence().getValue();
+    Optional.ofNullable(cell.at())
+        .map(at -> job == null ? at : job.lineOf(cell.call(), at))
+        .ifPresent(onCite);
   }
 
   private static HBox halves(Region one, Region other) {
