@@ -42,6 +42,7 @@ void main(String[] parts) {
           frames(
               Overrides.NONE.withGrid(Grid.parse("dp=8,pp=4,tp=2")).withParameter("steps", "560"));
       case "hosts" -> hosts();
+      case "search" -> search();
       case "teams" ->
           views(
               "nvshmem-teams.grid",
@@ -128,6 +129,47 @@ void views(String sample, Overrides overrides, View... views) {
     }
     Toolkit.run(workbench.dock()::toggleMaximised);
     Toolkit.settle(workbench);
+  }
+}
+
+/// From typing to the first hit, for a line in the middle of a 1 GB log and for its last line.
+void search() {
+  try {
+    Path log = Files.createTempFile("search", ".log");
+    try {
+      Files.writeString(
+          log,
+          "gpu-0:1:1 [0] NCCL INFO comm 0x1 rank 0 nranks 2 cudaDev 0 busId 10 - Init COMPLETE\n");
+      Toolkit.run(() -> workbench.workspace().open(log));
+      Toolkit.settle(workbench);
+      byte[] block =
+          "[rank0]: step 1200 loss 0.2531 lr 3.0e-4 tokens/s 48211\n".repeat(18_000).getBytes();
+      try (var out = Files.newOutputStream(log, StandardOpenOption.APPEND)) {
+        for (int part = 0; part < 1000; part++) {
+          out.write(block);
+          out.write(("checkpoint <" + part + ">\n").getBytes());
+        }
+      }
+      Toolkit.run(() -> workbench.dock().reveal(View.SEARCH, true));
+      Toolkit.settle(workbench);
+      var pane = Toolkit.call(() -> workbench.panes().get(View.SEARCH));
+      var field = (javafx.scene.control.TextField) pane.lookup("#search-text");
+      var hits = (javafx.scene.control.ListView<?>) pane.lookup("#hits");
+      for (int part : new int[] {0, 500, 999, 998, 997}) {
+        long start = System.nanoTime();
+        Toolkit.run(() -> field.setText("Checkpoint <" + part + ">"));
+        while (Toolkit.call(() -> hits.getItems().isEmpty())) {
+          Thread.sleep(5);
+        }
+        System.out.printf(
+            "first hit %d MB into the log: %.2f s%n", part + 1, (System.nanoTime() - start) / 1e9);
+        Toolkit.settle(workbench);
+      }
+    } finally {
+      Files.delete(log);
+    }
+  } catch (IOException | InterruptedException e) {
+    throw new IllegalStateException(e);
   }
 }
 

@@ -244,7 +244,7 @@ public record RankComparison(
     List<Location> lines = records.lastLines(rank);
     return Stream.concat(
             Stream.of(Cell.of("Last log lines", Style.HEADING, null)).filter(_ -> !lines.isEmpty()),
-            lines.stream().map(line -> Cell.of(line.clipped(400).excerpt(), Style.PLAIN, line)))
+            lines.stream().map(line -> Cell.of(line.excerpt(), Style.PLAIN, line)))
         .toList();
   }
 

@@ -180,6 +180,8 @@ class JourneyTest {
     ui.press(CONTROL, KeyCode.SPACE).press(KeyCode.TAB);
     assertThat(Toolkit.call(() -> ui.workbench.workspace().script().getValue().text().get()))
         .contains("world.all_reduce()");
+    select("all_reduce()");
+    assertThat(ui.type("all_red").text("#headline")).contains("all_reduce(...)");
     assertThat(ui.press(CONTROL, KeyCode.F).type("R").text(".find-result")).endsWith("of 5");
   }
 

@@ -1,6 +1,7 @@
 package dev.gridlock.app.workbench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gridlock.app.workbench.ui.View;
 import dev.gridlock.simulator.sweep.Candidate;
@@ -43,5 +44,20 @@ class WhatIfJourneyTest {
 
   private static String layout(Session ui) {
     return Candidate.layoutOf(ui.here().playback().trace()).toString();
+  }
+
+  @Test
+  void theMapSortsAndFilters(@TempDir Path settings) {
+    try (Session ui = new Session(settings)) {
+      ui.open(Session.SAMPLES.resolve("cudecomp.grid"))
+          .click("What if")
+          .click("Only those that finish");
+      assertThatThrownBy(() -> ui.clickIn(View.WHAT_IF, "4x3"))
+          .hasMessageContaining("nothing in the picture");
+      // The first cell that has any tip is in the top row.
+      assertThat(layout(ui.click("Time").clickIn(View.WHAT_IF, ""))).startsWith("3x4");
+      assertThat(layout(ui.click("#grid-filter").type("6x").clickIn(View.WHAT_IF, "")))
+          .startsWith("6x2");
+    }
   }
 }

@@ -33,7 +33,11 @@ final class Attributes {
               "a communicator has no `" + name + "`",
               Builtin.labels(true).contains(name)
                   ? "to call it, write " + name + "()"
-                  : Words.suggestion(name, OF_COMMUNICATOR));
+                  : Words.nearest(name, OF_COMMUNICATOR).isPresent()
+                      ? Words.suggestion(name, OF_COMMUNICATOR)
+                      : Words.nearest(name, Builtin.labels(true))
+                          .map(method -> "did you mean `" + method + "(...)`?")
+                          .orElse(Words.suggestion(name, OF_COMMUNICATOR)));
     };
   }
 }

@@ -85,7 +85,7 @@ public final class HeatMapPicture implements Picture {
             .flatMap(column -> sweepGrid.ranking(column).stream())
             .anyMatch(outcome -> LayoutRating.of(outcome) == LayoutRating.HANGS);
     caveat = style.caveat(sweepGrid.model());
-    adviceLines = style.width() < 760 && style.height() >= 260 ? 4 : 3;
+    adviceLines = style.width() < 760 && style.height() >= 260 ? 3 : 2;
     double names =
         rows.stream().mapToDouble(row -> TextStyle.BODY.width(row.name())).max().orElse(0);
     double left = Math.rint(PictureStyle.MARGIN + Math.min(names + 10, style.width() * 0.4));
