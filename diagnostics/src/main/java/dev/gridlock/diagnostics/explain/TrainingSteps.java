@@ -4,6 +4,7 @@ import dev.gridlock.diagnostics.stacks.FrameTable.Phase;
 import dev.gridlock.diagnostics.stacks.StackPosition;
 import dev.gridlock.simulator.trace.CallSite;
 import dev.gridlock.simulator.trace.Calls;
+import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Operation;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +29,18 @@ final class TrainingSteps {
     CallSite stack = calls.stack(call);
     return stack == null
         ? null
-        : positions.computeIfAbsent(calls.siteNumber(call), _ -> StackPosition.of(stack));
+        : positions.computeIfAbsent(
+            calls.siteNumber(call), _ -> StackPosition.of(named(call, stack)));
+  }
+
+  /// A capture keeps only the user's line of Python, and not the frame of what that calls.
+  private CallSite named(int call, CallSite stack) {
+    return stack.caller() == null
+            && calls.record(call) == null
+            && !stack.isInLibrary()
+            && stack.location().file().endsWith(".py")
+        ? new CallSite(calls.operation(call).toString(), Location.of("", 0), stack)
+        : stack;
   }
 
   Phase phase(int call) {
