@@ -46,6 +46,7 @@ final class JsonValues {
       }
       case VALUE_NUMBER_INT ->
           parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER ? -1L : parser.getLongValue();
+      case VALUE_NUMBER_FLOAT -> (long) parser.getDoubleValue();
       default -> parser.getString();
     };
   }
