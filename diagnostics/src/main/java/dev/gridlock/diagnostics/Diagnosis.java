@@ -4,7 +4,9 @@ import dev.gridlock.diagnostics.attempts.Attempts;
 import dev.gridlock.diagnostics.attempts.Copies;
 import dev.gridlock.diagnostics.attempts.Relevance;
 import dev.gridlock.diagnostics.capture.CaptureManifest;
+import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.Evidence;
+import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.host.Descriptions;
 import dev.gridlock.diagnostics.input.CitedFile;
@@ -18,6 +20,8 @@ import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.analysis.Analysis;
 import dev.gridlock.simulator.report.Note;
 import dev.gridlock.simulator.report.Report;
+import dev.gridlock.simulator.trace.Ending;
+import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Observation;
 import dev.gridlock.simulator.trace.Origin;
 import dev.gridlock.simulator.trace.Trace;
@@ -50,6 +54,36 @@ public final class Diagnosis {
   /// @throws CancellationException if the thread is interrupted
   public static Trace read(List<Path> paths, Progress progress) {
     return join(Inputs.read(paths, new Readers(), progress::update), paths, null);
+  }
+
+  /// The same for a job that is known to have exited with `status`. A script can exit with 0 after
+  /// a failure, so that only settles a report that has no finding.
+  public static Trace read(List<Path> paths, Progress progress, int status) {
+    Evidence evidence = Inputs.read(paths, new Readers(), progress::update);
+    // Output in which nothing is recognised is no error here.
+    if (evidence.size() == 0) {
+      evidence.facts().add(Fact.of(FactType.LAUNCHED, "", Emitter.NOBODY, Location.of("", 0)));
+    }
+    return withStatus(join(evidence, paths, null), status);
+  }
+
+  /// What a trace shows once its job's exit status is known.
+  public static Trace withStatus(Trace trace, int status) {
+    if (!report(trace).findings().isEmpty()) {
+      return trace;
+    }
+    Observation exit =
+        new Observation(
+            Observation.Kind.MESSAGE,
+            Observation.NO_RANK,
+            "",
+            FactType.JOB_STATUS.code(),
+            Integer.toString(status),
+            null,
+            null);
+    return trace
+        .with(List.of(), List.of(exit))
+        .with(status == 0 ? Ending.PROGRESSED : Ending.STOPPED);
   }
 
   /// Reads the folder of a capture whose job may be running now. Only here does the clock count: a

@@ -1,14 +1,21 @@
 package dev.gridlock.app.cli;
 
 import dev.gridlock.app.report.Answer;
+import dev.gridlock.app.report.Json;
 import dev.gridlock.diagnostics.Diagnosis;
+import dev.gridlock.diagnostics.Difference;
+import dev.gridlock.diagnostics.NextStep;
 import dev.gridlock.simulator.InputException;
+import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Note;
+import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.store.TraceFile;
 import dev.gridlock.simulator.trace.Trace;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -19,6 +26,7 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nExamples:%n",
     footer = {
       "  gridlock diagnose logs/",
+      "  gridlock diagnose today/ --against yesterday/",
       "  gridlock diagnose slurm-4711.out dumps.tar.gz --json",
       "  kubectl logs -l job-name=train --prefix --tail=-1 | gridlock diagnose -"
     })
@@ -35,21 +43,114 @@ final class DiagnoseCommand implements Subcommand {
       description = "List the alarming lines that are harmless, each with why.")
   private boolean harmless;
 
+  @Option(
+      names = "--against",
+      paramLabel = "GOOD",
+      description = "The files of a run that worked. List what differs, the likeliest cause first.")
+  private List<Path> good = new ArrayList<>();
+
+  @Option(
+      names = "--exit-status",
+      paramLabel = "N",
+      description =
+          "The status with which the job exited, for output that does not say how it ended.")
+  private @Nullable Integer status;
+
+  @Option(
+      names = "--summary",
+      description = "Print one line: the verdict, the reason and the next step.")
+  private boolean summary;
+
   @Mixin private final OutputOptions output = new OutputOptions();
 
   @Override
   public int run(Console console) {
-    output.check(paths);
+    output.check(Stream.concat(paths.stream(), good.stream()).toList());
     if (paths.stream().allMatch(Diagnosis::describesHosts)) {
       throw new InputException("these describe hosts, not a job; `gridlock check` reads them");
     }
-    boolean saved = paths.size() == 1 && TraceFile.recognises(paths.getFirst());
-    Trace trace = saved ? TraceFile.load(paths.getFirst()) : read(paths, console);
-    Answer answer = Answer.of(trace);
-    for (Note line : harmless ? Diagnosis.harmlessLines(trace) : List.<Note>of()) {
-      answer = answer.withRemark(line.toString());
+    Answer answer = Answer.of(load(paths, status, console));
+    if (harmless) {
+      List<String> lines =
+          Diagnosis.harmlessLines(answer.trace()).stream().map(Note::toString).toList();
+      for (String line : lines) {
+        answer = answer.withRemark(line);
+      }
+      answer = answer.with("harmless", lines);
     }
-    return output.deliver(harmless ? answer.with("harmless", answer.remarks()) : answer, console);
+    if (!good.isEmpty()) {
+      answer = compared(answer, load(good, null, console));
+    }
+    NextStep next = NextStep.of(answer.trace(), answer.report());
+    answer =
+        answer
+            .with("summary", summary(answer, next))
+            .with("next", Json.object("action", next.action().toString(), "hosts", next.hosts()));
+    if (summary && !output.isJson()) {
+      console.out().line(summary(output.shown(answer), next));
+    }
+    return output.deliver(answer, console, !summary);
+  }
+
+  private static Trace load(List<Path> paths, @Nullable Integer status, Console console) {
+    if (paths.size() == 1 && TraceFile.recognises(paths.getFirst())) {
+      Trace saved = TraceFile.load(paths.getFirst());
+      return status == null ? saved : Diagnosis.withStatus(saved, status);
+    }
+    try (ProgressBar bar = new ProgressBar(console, "Reading")) {
+      return status == null
+          ? Diagnosis.read(paths, bar::show)
+          : Diagnosis.read(paths, bar::show, status);
+    }
+  }
+
+  private static Answer compared(Answer bad, Trace good) {
+    List<Difference> differences =
+        Difference.between(
+            good,
+            bad.trace(),
+            bad.report().findings().stream()
+                .flatMap(finding -> finding.culpritHosts().stream())
+                .toList());
+    Answer answer =
+        bad.withRemark(
+            differences.isEmpty()
+                ? "Nothing that both runs logged differs. NCCL_DEBUG=INFO logs versions, settings and transports."
+                : "What differs from the good run, the likeliest cause first:");
+    for (Difference difference : differences) {
+      answer = answer.withRemark("- " + difference);
+    }
+    return answer.with(
+        "differences",
+        differences.stream()
+            .map(
+                each ->
+                    Json.object(
+                        "kind",
+                        Words.label(each.kind()),
+                        "what",
+                        each.what(),
+                        "good",
+                        each.good(),
+                        "bad",
+                        each.bad()))
+            .toList());
+  }
+
+  private static String summary(Answer answer, NextStep next) {
+    Report report = answer.report();
+    String reason =
+        report.findings().stream()
+            .findFirst()
+            .map(first -> "[" + first.cause() + "]: " + first.summary())
+            .orElse(": " + answer.conclusion());
+    return report.verdict()
+        + reason.replaceAll("\\R", " ")
+        + " Next: "
+        + next.action()
+        + (next.hosts().isEmpty()
+            ? ""
+            : " " + String.join(",", report.findings().getFirst().culpritHosts()));
   }
 
   static Trace read(List<Path> paths, Console console) {

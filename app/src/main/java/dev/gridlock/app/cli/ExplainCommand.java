@@ -74,13 +74,13 @@ final class ExplainCommand implements Subcommand {
                 + Words.label(row.role())
                 + (row.cause() == Cause.UNEXPLAINED ? "" : ": " + row.cause())
                 + ")")
-        .line("")
-        .line(match.meaning());
+        .line("");
+    out.paragraph(match.meaning());
     if (!match.remedy().isEmpty()) {
-      out.line("Fix: " + match.remedy());
+      out.paragraph("Fix: " + match.remedy());
     }
     if (!row.source().isEmpty()) {
-      out.line("Source: " + row.source());
+      out.paragraph("Source: " + row.source());
     }
     out.line("");
   }

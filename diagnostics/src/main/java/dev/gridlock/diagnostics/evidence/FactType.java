@@ -17,6 +17,8 @@ public enum FactType {
   DUMP(Observation.Kind.IDENTITY),
 
   VERSION(Observation.Kind.SETTING),
+  /// The newest CUDA that the driver supports: `12040`.
+  DRIVER(Observation.Kind.SETTING),
   NETWORK(Observation.Kind.SETTING),
   /// A network that NCCL found. Old versions do not say which one they then use.
   NETWORK_FOUND(Observation.Kind.SETTING),
@@ -55,6 +57,8 @@ public enum FactType {
   WRONG_RESULTS,
   /// An exit status, or a signal's number negated.
   EXIT,
+  /// The exit status of the whole job, as the user gave it.
+  JOB_STATUS,
   /// The call in which MPI ended the process.
   MPI_FAILED,
   /// An exception that its process is not seen to outlive.

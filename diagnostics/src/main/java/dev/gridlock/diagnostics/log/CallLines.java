@@ -1,59 +1,20 @@
 package dev.gridlock.diagnostics.log;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.gridlock.diagnostics.evidence.LoggedCommunicator;
 import dev.gridlock.diagnostics.evidence.NcclProcess;
 import dev.gridlock.diagnostics.evidence.Operations;
-import dev.gridlock.simulator.layout.Grid;
 import dev.gridlock.simulator.trace.Operation;
 import dev.gridlock.simulator.trace.Signature;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/// Reads NCCL's line for a call straight from its bytes, because a log can hold millions:
-///
-/// ```
-/// n1:41:41 [2] NCCL INFO AllReduce: opCount 1a sendbuff 0x7f recvbuff 0x7f count 4096 datatype 7
-///     op 0 root 0 comm 0x7f10 [nranks=8] stream 0x55d0
-/// ```
+/// Gives each call that [CallParser] has read to its process.
 final class CallLines {
   /// Any line with one of these was meant to record a call.
   static final List<String> CUES = List.of(": opCount ", " sendbuff ", " recvbuff ", " [nranks=");
 
-  private static final byte[] MARK = ascii(" NCCL INFO ");
-  private static final byte[] LAUNCH = ascii(": opCount ");
-  private static final byte[] SENDS = ascii(" sendbuff ");
-  private static final byte[] RECEIVES = ascii(" recvbuff ");
-  private static final byte[] RCCL_ACCUMULATOR = ascii(" acc ");
-  private static final byte[] COUNT = ascii(" count ");
-  private static final byte[] TYPE = ascii(" datatype ");
-  private static final byte[] REDUCTION = ascii(" op ");
-  private static final byte[] ROOT = ascii(" root ");
-  private static final byte[] COMMUNICATOR = ascii(" comm ");
-  private static final byte[] SIZE = ascii(" [nranks=");
-  private static final byte[] STREAM = ascii("] stream ");
-  private static final byte[] HEX = ascii("0x");
-  private static final byte[] NIL = ascii("(nil)");
-  private static final String[] NAMES = {
-    "AllReduce",
-    "AllGather",
-    "ReduceScatter",
-    "Broadcast",
-    "Reduce",
-    "Send",
-    "Recv",
-    "AlltoAll",
-    "AllToAll",
-    "Gather",
-    "Scatter"
-  };
-  private static final byte[][] NAME_BYTES =
-      Stream.of(NAMES).map(name -> ascii(name + ": opCount ")).toArray(byte[][]::new);
   private static final Operation[] OPERATIONS =
-      Stream.of(NAMES).map(Operations::named).toArray(Operation[]::new);
+      CallParser.NAMES.stream().map(Operations::named).toArray(Operation[]::new);
   private static final String[] TYPES = {
     "int8",
     "uint8",
@@ -70,13 +31,6 @@ final class CallLines {
   };
   private static final String[] REDUCTIONS = {"sum", "prod", "max", "min", "avg"};
 
-  /// Each byte's value as a hexadecimal digit, or 255.
-  private static final int[] DIGITS =
-      IntStream.range(0, 256).map(letter -> "0123456789abcdef".indexOf(letter) & 0xff).toArray();
-
-  /// Prefixes are shorter than this, so other lines are given up early.
-  private static final int MAX_PREFIX = 400;
-
   private final Processes processes;
 
   /// Recent signatures and their numbers, by a hash, which spares most calls the table's own
@@ -84,91 +38,54 @@ final class CallLines {
   private final @Nullable Signature[] recent = new Signature[256];
 
   private final int[] recentNumbers = new int[recent.length];
-  private byte[] bytes = {};
-  private int at;
-  private int end;
-  private boolean intact;
 
   CallLines(Processes processes) {
     this.processes = processes;
   }
 
-  private static byte[] ascii(String text) {
-    return text.getBytes(ISO_8859_1);
-  }
-
   /// Records the call, if this is a whole line of a known process.
-  boolean read(byte[] line, int from, int to, int number) {
-    bytes = line;
-    end = to;
-    int last = Math.min(to, from + MAX_PREFIX) - MARK.length;
-    for (int mark = from; mark < last; mark++) {
-      if (line[mark + 1] == 'N') {
-        at = mark;
-        if (skip(MARK)) {
-          return call(from, mark, number);
-        }
-      }
-    }
-    return false;
+  boolean read(byte[] line, int number) {
+    long[] fields = new long[CallParser.FIELDS];
+    return new CallParser().parse(line, 0, line.length, fields, 0)
+        && add(line, 0, number, fields, 0);
   }
 
-  private boolean call(int from, int mark, int number) {
-    int name = 0;
-    while (name < NAMES.length && !skip(NAME_BYTES[name])) {
-      name++;
+  /// Records the call whose fields start at `fields[at]`, if its process is known.
+  boolean add(byte[] line, int from, int number, long[] fields, int at) {
+    int name = (int) fields[at + CallParser.NAME];
+    if (name == OPERATIONS.length) {
+      return true;
     }
-    if (name == NAMES.length) {
-      // One-sided calls, such as PutSignal, meet no other call.
-      while (at < end && Character.isLetter(bytes[at])) {
-        at++;
-      }
-      return bytes[at - 1] == 'l' && skip(LAUNCH);
-    }
-    intact = true;
-    int launch = (int) digits(16);
-    intact &= skipWord(SENDS) && skipWord(RECEIVES);
-    skipWord(RCCL_ACCUMULATOR);
-    long count = decimal(COUNT);
-    long type = decimal(TYPE);
-    long reduction = decimal(REDUCTION);
-    long root = decimal(ROOT);
-    long pointer = pointer(COMMUNICATOR);
-    long size = decimal(SIZE);
-    long stream = pointer(STREAM);
-    if (!intact || size < 1 || size > Grid.MAX_RANKS || !endsCleanly()) {
-      return false;
-    }
-    NcclProcess process = writer(from, mark, pointer);
+    long pointer = fields[at + CallParser.POINTER];
+    NcclProcess process = writer(line, from, (int) fields[at + CallParser.MARK_AT], pointer);
     if (process == null) {
       return false;
     }
     LoggedCommunicator handle = process.handle(pointer);
     if (handle == null) {
       handle = processes.open(process, pointer);
-      handle.size = (int) size;
+      handle.size = (int) fields[at + CallParser.RANKS];
     }
+    Signature signature =
+        signature(
+            OPERATIONS[name],
+            fields[at + CallParser.ELEMENTS],
+            fields[at + CallParser.TYPE_NUMBER],
+            fields[at + CallParser.REDUCTION_NUMBER],
+            (int) fields[at + CallParser.ROOT_RANK]);
     process
         .calls()
         .add(
             handle,
-            stream,
-            number(signature(OPERATIONS[name], count, type, reduction, (int) root), name),
-            launch,
+            fields[at + CallParser.STREAM_POINTER],
+            number(signature, name),
+            (int) fields[at + CallParser.LAUNCH_NUMBER],
             number);
     return true;
   }
 
-  /// RCCL adds fields. Anything else after the stream is another line, or Ray's count of repeats.
-  private boolean endsCleanly() {
-    while (at < end && bytes[at] == ' ') {
-      at++;
-    }
-    return at == end || bytes[at] == 't';
-  }
-
   /// Walks back over `host:pid:tid [device]`. If that is torn, the communicator may still tell.
-  private @Nullable NcclProcess writer(int from, int mark, long pointer) {
+  private @Nullable NcclProcess writer(byte[] bytes, int from, int mark, long pointer) {
     int colon = mark;
     while (colon > from && bytes[colon] != ':') {
       colon--;
@@ -221,64 +138,5 @@ final class CallLines {
         0,
         null,
         null);
-  }
-
-  private boolean skip(byte[] word) {
-    byte[] line = bytes;
-    int start = at;
-    if (word.length > end - start) {
-      return false;
-    }
-    for (int index = 0; index < word.length; index++) {
-      if (line[start + index] != word[index]) {
-        return false;
-      }
-    }
-    at = start + word.length;
-    return true;
-  }
-
-  /// Skips a label and the address after it.
-  private boolean skipWord(byte[] label) {
-    if (!skip(label)) {
-      return false;
-    }
-    byte[] line = bytes;
-    int index = at;
-    while (index < end && line[index] != ' ') {
-      index++;
-    }
-    at = index;
-    return true;
-  }
-
-  private long decimal(byte[] label) {
-    intact &= skip(label);
-    // A reduction that the program defined is a large or negative number.
-    boolean negative = at < end && bytes[at] == '-';
-    at += negative ? 1 : 0;
-    long value = digits(10) & Long.MAX_VALUE;
-    return negative ? Integer.MAX_VALUE : value;
-  }
-
-  private long pointer(byte[] label) {
-    intact &= skip(label);
-    if (skip(NIL)) {
-      return 0;
-    }
-    intact &= skip(HEX);
-    return digits(16);
-  }
-
-  private long digits(int radix) {
-    byte[] line = bytes;
-    int index = at;
-    long value = 0;
-    for (int digit; index < end && (digit = DIGITS[line[index] & 0xff]) < radix; index++) {
-      value = value * radix + digit;
-    }
-    intact &= index > at;
-    at = index;
-    return value;
   }
 }

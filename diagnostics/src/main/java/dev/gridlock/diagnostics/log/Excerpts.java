@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gridlock.diagnostics.evidence.Emitter;
+import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.input.Inputs;
@@ -18,6 +19,40 @@ import java.util.stream.Collectors;
 
 /// Reads single lines again, for their text.
 public final class Excerpts {
+
+  /// Keeps the lines that have the wanted numbers, which rise.
+  private static final class Quoter implements Block.Reader {
+    private final String file;
+    private final int[] wanted;
+    private final Evidence into;
+    private int next;
+
+    Quoter(String file, int[] wanted, Evidence into) {
+      this.file = file;
+      this.wanted = wanted;
+      this.into = into;
+    }
+
+    @Override
+    public void call(byte[] bytes, int from, int to, int number, long[] fields, int at) {
+      line(bytes, from, to, number, 0);
+    }
+
+    @Override
+    public void line(byte[] bytes, int from, int to, int number, int owners) {
+      if (next < wanted.length && number >= wanted[next] && to > from) {
+        String text = new String(bytes, from, to - from, UTF_8);
+        into.facts()
+            .add(
+                Fact.of(
+                    FactType.CALL,
+                    "",
+                    Emitter.NOBODY,
+                    new Line(file, wanted[next++], text, "", Emitter.NOBODY).at()));
+      }
+    }
+  }
+
   private Excerpts() {}
 
   /// Those of the lines that are found under `paths`. What came from a pipe is gone.
@@ -35,19 +70,9 @@ public final class Excerpts {
                   .mapToInt(number -> number)
                   .sorted()
                   .toArray();
-          Lines lines = new Lines(new Exports(content).lines());
-          for (int next = 0; next < rest.length && lines.advance(); ) {
-            if (lines.number() >= rest[next]) {
-              String text =
-                  new String(lines.bytes(), lines.from(), lines.to() - lines.from(), UTF_8);
-              into.facts()
-                  .add(
-                      Fact.of(
-                          FactType.CALL,
-                          "",
-                          Emitter.NOBODY,
-                          new Line(name, rest[next++], text, "", Emitter.NOBODY).at()));
-            }
+          if (rest.length > 0) {
+            Quoter quoter = new Quoter(name, rest, into);
+            Block.readSome(new Exports(content).lines(), rest, quoter);
           }
         };
     List<Path> stored =

@@ -2,12 +2,9 @@ package dev.gridlock.diagnostics.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -16,12 +13,11 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.json.JsonFactory;
 
-/// Cuts a stream into lines of bytes, without colour codes. A carriage return also ends a line, as
+/// Cuts a [Block] into lines of bytes, without colour codes. A carriage return also ends a line, as
 /// progress bars use it, but only line feeds are counted.
 final class Lines {
-  /// A longer line is handed over in parts.
-  private static final int MAX_LINE = 1 << 24;
 
+  private static final long LOW_BITS = 0x7f7f7f7f7f7f7f7fL;
   private static final byte ESCAPE = 0x1b;
 
   /// After 0xc2, the no-break space that web pages and chats put into pasted text.
@@ -32,21 +28,31 @@ final class Lines {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private final InputStream content;
-  private byte[] bytes = new byte[1 << 15];
-  private int filled;
+  private final byte[] bytes;
+  private final int filled;
   private int next;
   private int from;
   private int to;
   private int number = 1;
   private byte ending;
 
-  Lines(InputStream content) {
-    this.content = content;
+  Lines(byte[] bytes, int filled) {
+    this.bytes = bytes;
+    this.filled = filled;
   }
 
-  byte[] bytes() {
-    return bytes;
+  static int countFeeds(byte[] bytes, int end) {
+    int count = 0;
+    int at = 0;
+    // Eight bytes at a time: only a byte that is zero keeps its top bit clear in the sum.
+    for (; at <= end - Long.BYTES; at += Long.BYTES) {
+      long word = (long) WORDS.get(bytes, at) ^ 0x0a0a0a0a0a0a0a0aL;
+      count += Long.bitCount(~(((word & LOW_BITS) + LOW_BITS) | word | LOW_BITS));
+    }
+    for (; at < end; at++) {
+      count += bytes[at] == '\n' ? 1 : 0;
+    }
+    return count;
   }
 
   int from() {
@@ -62,7 +68,7 @@ final class Lines {
   }
 
   /// Moves to the next line, which may be empty.
-  boolean advance() throws IOException {
+  boolean advance() {
     boolean afterReturn;
     do {
       afterReturn = ending == '\r';
@@ -73,18 +79,15 @@ final class Lines {
     return true;
   }
 
-  private boolean cut() throws IOException {
+  private boolean cut() {
     number += ending == '\n' ? 1 : 0;
     boolean marked = false;
     int at = next;
     while (true) {
       at = nextSpecial(at);
       if (at == filled) {
-        at -= next;
-        if (!refill()) {
-          ending = 0;
-          break;
-        }
+        ending = 0;
+        break;
       } else if (bytes[at] == '\n' || bytes[at] == '\r' || bytes[at] == 0) {
         ending = bytes[at] == 0 ? (byte) '\r' : bytes[at];
         break;
@@ -119,21 +122,6 @@ final class Lines {
       at++;
     }
     return at;
-  }
-
-  /// Moves the unfinished line to the front and reads on.
-  private boolean refill() throws IOException {
-    if (next > 0) {
-      System.arraycopy(bytes, next, bytes, 0, filled - next);
-      filled -= next;
-      next = 0;
-    }
-    if (filled == bytes.length && filled < MAX_LINE) {
-      bytes = Arrays.copyOf(bytes, 2 * filled);
-    }
-    int count = filled == bytes.length ? 0 : content.read(bytes, filled, bytes.length - filled);
-    filled += Math.max(0, count);
-    return count > 0;
   }
 
   /// Drops the terminal's control sequences and no-break spaces in place, and returns the line's

@@ -107,9 +107,7 @@ public final class LogReader {
       reader.facts.add(Fact.of(FactType.CALLS_LOST, "", Emitter.NOBODY, Location.of(file, 1)));
     }
     try {
-      for (Lines lines = new Lines(export.lines()); lines.advance(); ) {
-        reader.line(lines.bytes(), lines.from(), lines.to(), lines.number());
-      }
+      Block.readAll(export.lines(), CUES, reader.new Input());
     } catch (UncheckedIOException e) {
       throw e.getCause();
     } finally {
@@ -126,13 +124,23 @@ public final class LogReader {
     return owners;
   }
 
-  private void line(byte[] bytes, int from, int to, int number) {
-    if (torn == null && calls.read(bytes, from, to, number)) {
-      return;
+  private final class Input implements Block.Reader {
+    @Override
+    public void call(byte[] bytes, int from, int to, int number, long[] fields, int at) {
+      if (torn != null || !calls.add(bytes, from, number, fields, at)) {
+        read(bytes, from, to, number, owners(bytes, from, to));
+      }
     }
+
+    @Override
+    public void line(byte[] bytes, int from, int to, int number, int cued) {
+      read(bytes, from, to, number, cued);
+    }
+  }
+
+  private void read(byte[] bytes, int from, int to, int number, int cued) {
     // A terminal echoes the user's Ctrl-C.
     boolean interrupted = to - from >= 2 && bytes[from] == '^' && bytes[from + 1] == 'C';
-    int cued = owners(bytes, from, to);
     if (cued == 0) {
       output.add(bytes, from, to, number);
     }
@@ -222,7 +230,7 @@ public final class LogReader {
     if ((cued & CALL) != 0) {
       // Its process may have become known only now.
       byte[] bytes = raw.whole().getBytes(UTF_8);
-      if (!calls.read(bytes, 0, bytes.length, raw.number())) {
+      if (!calls.read(bytes, raw.number())) {
         facts.add(FactType.CALLS_LOST, "", line);
       }
     }

@@ -30,6 +30,7 @@ final class NcclLines {
           " set to ",
           ": Using ",
           "Using network",
+          "cudaDriverVersion",
           "Trees [0]",
           " via P2P/");
 
@@ -58,6 +59,7 @@ final class NcclLines {
   private static final Pattern OLD_NETWORK = Pattern.compile("^NET/(IB|Socket) : Using ");
   private static final Pattern VERSION =
       Pattern.compile("[NR]CCL version ?:? (\\d+\\.\\d+\\.\\d+)(?:[+,-]|\\s*$)");
+  private static final Pattern DRIVER = Pattern.compile("^cudaDriverVersion (\\d{4,5})\\s*$");
   private static final Pattern TREE = Pattern.compile("^Trees \\[0] [-\\d/]+->(\\d{1,7})->");
   private static final Pattern P2P = Pattern.compile(" via (P2P/\\S+)");
   private static final Pattern FOLDED = Pattern.compile(" ?\\[repeated \\d+x across cluster]");
@@ -180,6 +182,7 @@ final class NcclLines {
       setting(FactType.INTERFACE, INTERFACE, line);
       setting(FactType.NETWORK_FOUND, OLD_NETWORK, line);
       setting(FactType.NETWORK, NETWORK, line);
+      setting(FactType.DRIVER, DRIVER, line);
       setting(FactType.VERSION, VERSION, line);
     }
   }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /// A variable that some release of NCCL reads.
 ///
-/// @param last null if [Release#LATEST] still reads it
+/// @param last null if [#NEWEST] still reads it
 /// @param preset what NCCL takes when it is unset, or empty
 public record Parameter(
     String name,
@@ -20,6 +20,9 @@ public record Parameter(
     @Nullable Release last,
     Agreement agreement,
     String preset) {
+  /// The newest release whose variables the table lists.
+  public static final Release NEWEST = new Release(2, 32, 3);
+
   private static final Map<String, Parameter> TABLE = load();
 
   /// How its value is read.

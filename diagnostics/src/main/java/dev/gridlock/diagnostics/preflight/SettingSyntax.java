@@ -19,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 final class SettingSyntax {
   private static final Release TRUE_WORDS = new Release(2, 30, 3);
   private static final Release REFUSES_TOKENS = new Release(2, 24, 3);
+
+  /// NCCL 2.32.3 takes these, which the releases up to [Release#LATEST] do not.
+  private static final Pattern NEW_VALUES =
+      Pattern.compile("NCCL_DEBUG=(?i:ATTN)|NCCL_RAS_TIMEOUT_FACTOR=\\d*\\.\\d+");
+
   private static final Pattern PLAIN =
       Pattern.compile("\\s*[+-]?(?:0+\\d?|[1-9]\\d*|0[xX]\\p{XDigit}+)\\s*");
   private static final Pattern SIZE =
@@ -94,7 +99,9 @@ final class SettingSyntax {
               + ": it is read "
               + (early ? "from " + parameter.first() + " on" : "up to " + parameter.last()));
     }
-    if (setting.value().isEmpty()) {
+    if (setting.value().isEmpty()
+        || (Release.LATEST.isBefore(release)
+            && NEW_VALUES.matcher(name + "=" + setting.value()).matches())) {
       return Optional.empty();
     }
     return switch (parameter.type()) {
@@ -125,7 +132,7 @@ final class SettingSyntax {
     return note(
         setting.name()
             + " is no variable of NCCL"
-            + (Release.LATEST.isBefore(release) ? " up to " + Release.LATEST : "")
+            + (Parameter.NEWEST.isBefore(release) ? " up to " + Parameter.NEWEST : "")
             + meant
                 .map(near -> "; did you mean NCCL_" + near + "?")
                 .orElse(", so it has no effect unless a plugin or a framework reads it"));

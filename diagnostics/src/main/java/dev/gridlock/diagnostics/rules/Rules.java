@@ -108,7 +108,8 @@ public final class Rules {
                 FactType.EXCEPTION,
                 FactType.VERSIONS_DIFFER,
                 FactType.DEATH,
-                FactType.FAULT)
+                FactType.FAULT,
+                FactType.JOB_STATUS)
             .anyMatch(job::has);
     // A rank that loses its peer gets an error at once, and is not left waiting.
     boolean thrownOut = job.has(FactType.PEER_LOST) && job.has(FactType.EXIT);
@@ -140,6 +141,12 @@ public final class Rules {
             notes.addAll(rule.notes(job));
           }
         });
+    if (!job.progressed()
+        && !job.has(FactType.RECORDED)
+        && UnexplainedError.earlyErrors(job).isEmpty()
+        && roots.stream().allMatch(root -> root.cause() == Cause.UNEXPLAINED)) {
+      notes.addAll(RiskySettings.notes(job));
+    }
     return notes.stream().distinct().toList();
   }
 

@@ -75,7 +75,22 @@ final class UnexplainedError implements Rule {
       return List.of(ofTimeout(job, timeouts));
     }
     List<Observation> consequences = firstKind(job, CONSEQUENCES);
-    return consequences.isEmpty() ? List.of() : List.of(ofConsequence(job, consequences));
+    if (!consequences.isEmpty()) {
+      return List.of(ofConsequence(job, consequences));
+    }
+    return job.all(FactType.JOB_STATUS).stream()
+        .filter(status -> !status.value().equals("0"))
+        .map(
+            status ->
+                unexplained(
+                    job,
+                    "The job exited with status "
+                        + status.value()
+                        + ", and its output does not show why.",
+                    List.of(),
+                    List.of(),
+                    Advice.collect(job)))
+        .toList();
   }
 
   /// The errors that no timeout or lost peer came before.

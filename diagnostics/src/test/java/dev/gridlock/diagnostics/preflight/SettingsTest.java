@@ -59,7 +59,7 @@ class SettingsTest {
           2.30.7 | SOCKET_IFNMAE=eth0         | did you mean NCCL_SOCKET_IFNAME?
           2.30.7 | DISABLE_P2P=1              | did you mean NCCL_P2P_DISABLE?
           2.30.7 | SOMETHING_ELSE=1           | unless a plugin
-          2.32.3 | SOMETHING_ELSE=1           | up to 2.30.7
+          2.33.1 | SOMETHING_ELSE=1           | up to 2.32.3
           2.30.7 | nccl_debug=INFO            | exactly NCCL_DEBUG
           2.30.7 | export NCCL_DEBUG=INFO     | exactly NCCL_DEBUG
           2.30.7 | DEBUG=1                    | choose from
@@ -83,7 +83,7 @@ class SettingsTest {
   @Test
   void everyParameterIsComparedAsTheTableSays() {
     assertThat(Parameter.all())
-        .hasSize(268)
+        .hasSize(303)
         .filteredOn(parameter -> parameter.isReadBy(Release.LATEST))
         .hasSize(245);
     for (Parameter parameter : Parameter.all()) {

@@ -91,6 +91,12 @@ public final class Trace {
             teamSlots);
   }
 
+  /// The same with another ending.
+  public Trace with(Ending other) {
+    return new Trace(
+        origin, other, roster, communicators, calls, decisions, observations, gaps, teamSlots);
+  }
+
   public Origin origin() {
     return origin;
   }

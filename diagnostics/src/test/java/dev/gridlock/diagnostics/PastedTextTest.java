@@ -1,0 +1,222 @@
+package dev.gridlock.diagnostics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.github.luben.zstd.ZstdOutputStream;
+import dev.gridlock.diagnostics.catalogue.Catalogue;
+import dev.gridlock.diagnostics.catalogue.LogSignature;
+import dev.gridlock.simulator.report.Report;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
+import org.apache.commons.compress.compressors.xz.XZCompressorOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+import tools.jackson.databind.json.JsonMapper;
+
+/// Errors that no row knows, and logs in the forms in which people hand them over.
+class PastedTextTest {
+  static final List<String> ERRORS =
+      List.of(
+          "frob.WidgetError: the widget is bent",
+          "2027-01-04 10:00:01,120 - frob - ERROR - the widget is bent",
+          "F0104 10:00:01.120 77 frob.cc:12] Check failed: the widget is bent",
+          "  what():  the widget is bent",
+          "n1:7:9 [3] frob.cc:12 NCCL WARN the widget is bent",
+          "[3] frob.cc:12 NCCL WARN the widget is bent",
+          "thread 'main' panicked at the widget is bent",
+          "frob failed since the widget is bent");
+
+  private static final List<String> PREFIXES =
+      List.of("", "> ", "```", "(Actor pid=9) ", "2027-01-04T10:00:01.1Z ", "\033[31m");
+
+  private static Report report(String text) {
+    return new Folder().with("log", text).report();
+  }
+
+  private static Case job(String name) {
+    return Case.ALL.stream().filter(job -> job.name().endsWith(name)).findAny().orElseThrow();
+  }
+
+  @ParameterizedTest
+  @FieldSource("ERRORS")
+  void anUnknownErrorIsQuotedAndNamesNoRank(String error) {
+    for (String prefix : PREFIXES) {
+      Report report = report("loading\n" + prefix + error);
+      assertThat(report.findings().getFirst().summary())
+          .contains("the widget is bent")
+          .doesNotContain("rank");
+      assertThat(report.culprits().isEmpty()).isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @FieldSource("ERRORS")
+  void anErrorThatTheJobOutlivesIsNoFinding(String error) {
+    String log =
+        error
+            + "\nn1:7:9 [3] NCCL INFO comm 0x55 rank 0 nranks 2 cudaDev 3 busId 1000 - Init COMPLETE\n";
+    assertThat(report(log + "INFO step 1\n".repeat(20)).findings()).isEmpty();
+  }
+
+  @Test
+  void theFirstErrorInTimeIsQuotedAndItsRepeatsAreFolded() {
+    Report report =
+        report(
+            """
+            [rank2]: 2027-01-04 10:00:09 ERROR the spring is loose
+            [rank1]: 2027-01-04 10:00:01 ERROR widget 11 is bent
+            [rank3]: 2027-01-04 10:00:03 ERROR widget 13 is bent
+            [rank0]: 2027-01-04 10:10:00 ERROR barrier timed out
+            """);
+    assertThat(report.findings().getFirst().summary()).contains("rank 1", "widget 11");
+    assertThat(report.findings().getFirst().explanation())
+        .contains("Ranks 1 and 3 printed the same.", "Rank 0 then timed out.");
+  }
+
+  @Test
+  void torchrunsTableMayHoldTheOnlyTraceback() {
+    String table =
+        """
+        Root Cause (first observed failure):
+        [0]:
+          host      : n7
+          rank      : 5 (local_rank: 1)
+          exitcode  : 1 (pid: 441)
+          traceback : Traceback (most recent call last):
+            File "/w/train.py", line 9, in main
+          KeyError: 'a'
+        """;
+    assertThat(report(table).findings().getFirst().summary())
+        .isEqualTo("Rank 5 raised `KeyError: 'a'`.");
+  }
+
+  @Test
+  void aCrashNamesItsLibrary() {
+    String crash =
+        """
+        [n1:77] Signal: Segmentation fault (11)
+        [n1:77] [ 0] /lib/libc.so.6(+0x3c050)[0x7f01]
+        [n1:77] [ 1] /opt/lib/libfrob.so.2(frob_bend+0x1c)[0x7f02]
+        """;
+    assertThat(report(crash).findings().getFirst().explanation())
+        .contains("It crashed in libfrob (frob_bend).");
+  }
+
+  @Test
+  void horovodsListNamesTheMissingRanks() {
+    assertThat(
+            Folder.answer(
+                report(
+                    "[1,0]<stderr>:Missing ranks:\n[1,0]<stderr>:2: [a, b ...]\n[1,0]<stderr>:3!: [a]\n")))
+        .endsWith("missing-participant 2-3");
+  }
+
+  @Test
+  void anExportWithTheNewestLineFirstGivesTheSameAnswer() {
+    Case job = job("two-communicators-opposite-order");
+    List<String> lines = job.folder().text("solver.log").lines().toList();
+    String export =
+        IntStream.range(0, lines.size())
+            .mapToObj(
+                at ->
+                    "{\"time\": "
+                        + (1772359200000L + at)
+                        + ", \"message\": "
+                        + JsonMapper.shared().writeValueAsString(lines.get(at))
+                        + "}\n")
+            .toList()
+            .reversed()
+            .stream()
+            .collect(joining());
+    assertThat(Folder.answer(report(export))).isEqualTo(job.folder().answer());
+    assertThat(report(export).gaps()).anyMatch(gap -> gap.contains("newest line first"));
+  }
+
+  @Test
+  void wrappedLinesAreAGap() {
+    String log = job("two-communicators-opposite-order").folder().text("solver.log");
+    Report report = report(log.replaceAll("(.{100})(?=.)", "$1\n"));
+    assertThat(report.gaps()).anyMatch(gap -> gap.contains("wrapped"));
+    assertThat(report.culprits().toString()).isIn("", "1");
+  }
+
+  @Test
+  void zstdXzAndBzip2AreRead(@TempDir Path folder) throws IOException {
+    for (int kind = 0; kind < 3; kind++) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      try (OutputStream out =
+          kind == 0
+              ? new ZstdOutputStream(bytes)
+              : kind == 1
+                  ? new XZCompressorOutputStream(bytes)
+                  : new BZip2CompressorOutputStream(bytes)) {
+        out.write(ERRORS.getFirst().getBytes(UTF_8));
+      }
+      Path packed = Files.write(folder.resolve("log" + kind), bytes.toByteArray());
+      assertThat(Diagnosis.report(Diagnosis.read(List.of(packed), Progress.NONE)).findings())
+          .hasSize(1);
+    }
+  }
+
+  @Test
+  void anErrorKeepsItsLineNumberInALogOfManyBlocks() {
+    String filler = "some words of output\r\n\n".repeat(300_000);
+    assertThat(
+            report(filler + ERRORS.getFirst())
+                .findings()
+                .getFirst()
+                .evidence()
+                .getFirst()
+                .at()
+                .line())
+        .isEqualTo(600_001);
+  }
+
+  @Test
+  void splicedAndCutMessagesNeverCrash() {
+    Random random = new Random(1);
+    List<LogSignature> rows = Catalogue.installed().rows();
+    List<String> glue =
+        List.of(
+            "\n",
+            "\n",
+            " ",
+            "\r",
+            "\"",
+            ",",
+            "\n[rank1]: ",
+            "\n{\"message\": \"",
+            "\"}\n",
+            "\ntime,message\n");
+    for (int trial = 0; trial < 400; trial++) {
+      StringBuilder text = new StringBuilder();
+      for (int part = random.nextInt(8); part >= 0; part--) {
+        String example = rows.get(random.nextInt(rows.size())).example();
+        text.append(
+                random.nextBoolean()
+                    ? example
+                    : example.substring(0, random.nextInt(example.length())))
+            .append(glue.get(random.nextInt(glue.size())));
+      }
+      new Folder()
+          .with("log", text.toString())
+          .reportIfAny()
+          .ifPresent(
+              report ->
+                  assertThat(report.findings())
+                      .as("%s", text)
+                      .noneMatch(finding -> finding.summary().isBlank()));
+    }
+  }
+}
