@@ -47,6 +47,7 @@ public final class WarmUp {
         "host",
         "--timeout",
         "1s");
+    Gridlock.run(silent, "explain", "RuntimeError: NCCL Error 5: invalid usage");
     String profile = Installation.sample("profiles/slow-loader").toString();
     Gridlock.run(silent, "profile", profile);
     Gridlock.run(silent, "profile", profile, "--json");

@@ -44,8 +44,6 @@ final class ErrorLines {
           ": F ",
           "]:[E",
           "]:[F",
-          ".cc:",
-          ".cpp:",
           "SIGSEGV",
           "SIGABRT",
           "SIGBUS",
