@@ -193,7 +193,7 @@ public final class Diagnosis {
         + where
         + ". "
         + (evidence.gaps().isEmpty()
-            ? "Run the job with NCCL_DEBUG=INFO and save its output."
+            ? "If the job is hanging now, use `gridlock attach`. Otherwise run it under `gridlock capture`, or with NCCL_DEBUG=INFO."
             : evidence.gaps().getFirst());
   }
 }

@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,6 +69,12 @@ INFO:probe:batch 16 fits
           "notes.md",
               "On Monday we saw NCCL WARN Bootstrap : no socket interface found on the old cluster.\n");
 
+  private static final Map<String, Optional<Report>> WHOLE = new ConcurrentHashMap<>();
+
+  private static Optional<Report> whole(Case job) {
+    return WHOLE.computeIfAbsent(job.name(), _ -> job.folder().reportIfAny());
+  }
+
   private static Random random(Case job) {
     return new Random(SEED * 31 + job.name().hashCode());
   }
@@ -81,7 +88,7 @@ INFO:probe:batch 16 fits
   }
 
   private static void assertUnchanged(Case job, Folder changed, Object change) {
-    String before = answer(job.folder());
+    String before = whole(job).map(Folder::answer).orElse("refused");
     if (!before.equals("refused")) {
       assertThat(answer(changed)).as("%s with %s", job, change).isEqualTo(before);
     }
@@ -134,7 +141,7 @@ INFO:probe:batch 16 fits
   @FieldSource("dev.gridlock.diagnostics.Case#ALL")
   void renamingTheUsersFunctionsChangesNothing(Case job) {
     Set<String> names =
-        job.folder().reportIfAny().isEmpty()
+        whole(job).isEmpty()
             ? Set.of()
             : job.folder().trace().observations().stream()
                 .map(Observation::stack)
@@ -168,7 +175,7 @@ INFO:probe:batch 16 fits
   void partOfTheEvidenceNeverSaysMoreThanAllOfIt(Case job) {
     Random random = random(job);
     assumeFalse(job.expected().path("whole_only").asBoolean(false), "its parts have other answers");
-    Optional<Report> whole = job.folder().reportIfAny();
+    Optional<Report> whole = whole(job);
     for (Map.Entry<String, Folder> part : parts(job, random).entrySet()) {
       Report report = part.getValue().reportIfAny().orElse(null);
       if (report == null) {

@@ -206,7 +206,13 @@ final class Deaths {
         exit.value().equals(ABORT)
             ? timedOut || abortedToo || unheard
             : timedOut && (rank < 0 || !exit.value().startsWith("-"));
-    return cleanedUp || gaveUp || isExplained(exit);
+    // Where no line says whose they are, a lost peer may be this rank's error.
+    boolean unlabelled =
+        !exit.value().startsWith("-")
+            && evidence.facts(FactType.PEER_LOST).stream()
+                .anyMatch(lost -> identities.rank(lost) < 0)
+            && !deaths.containsKey(Emitter.UNKNOWN);
+    return cleanedUp || gaveUp || unlabelled || isExplained(exit);
   }
 
   /// Whether an error that is not the process's own doing accounts for its exit.

@@ -17,6 +17,7 @@ import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -208,17 +209,16 @@ public final class Lives {
 
   /// Whether the job's own output ends by saying that it is done. That is no proof for every rank.
   public boolean saysItIsDone() {
+    Set<String> own =
+        evidence.facts(FactType.LAUNCHED).stream().map(start -> start.at().file()).collect(toSet());
     return !failed
         && !isCancelled()
-        && evidence.facts(FactType.LAUNCHED).stream()
+        && evidence.output().stream()
+            .filter(line -> line.is(FactType.PROGRESS) && DONE.matcher(line.value()).find())
             .anyMatch(
-                start ->
-                    evidence.output().stream()
-                        .anyMatch(
-                            line ->
-                                line.is(FactType.PROGRESS)
-                                    && line.at().file().equals(start.at().file())
-                                    && DONE.matcher(line.value()).find()));
+                line ->
+                    own.contains(line.at().file())
+                        || line.value().toLowerCase(Locale.ROOT).contains("training"));
   }
 
   /// Whether some error or timeout ended the job.

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.gridlock.diagnostics.evidence.Evidence;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.diagnostics.evidence.Frames;
 import dev.gridlock.diagnostics.identity.Identities;
 import dev.gridlock.diagnostics.stacks.FrameTable;
 import dev.gridlock.diagnostics.stacks.StackPosition;
+import dev.gridlock.simulator.trace.CallSite;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class Snapshots {
   /// With more places than this, the ranks are simply at different points of a running program.
   private static final int MAX_PLACES = 4;
+
+  private static final Pattern START =
+      Pattern.compile("<module>|main|_start|MAIN__|_bootstrap|_shutdown|_exitfunc");
 
   private static final Pattern POLLING =
       Pattern.compile("(?i)mpi_(?:test|im?probe)|query|getasyncerror");
@@ -34,8 +39,12 @@ final class Snapshots {
 
   Snapshots(Evidence evidence, Identities identities) {
     ranks = identities.size();
-    for (Fact fact : evidence.facts(FactType.STACK)) {
-      if (fact.stack() != null && position(fact).activity() != FrameTable.Activity.HELPER) {
+    List<Fact> stacks =
+        evidence.facts(FactType.STACK).stream().filter(fact -> fact.stack() != null).toList();
+    boolean anyWhole = stacks.stream().anyMatch(Snapshots::isWhole);
+    for (Fact fact : stacks) {
+      // A stack that is cut off would pass for one at another place.
+      if ((isWhole(fact) || !anyWhole) && position(fact).activity() != FrameTable.Activity.HELPER) {
         int rank = identities.rank(fact);
         if (rank >= 0) {
           byRank.computeIfAbsent(rank, _ -> new ArrayList<>()).add(fact);
@@ -53,6 +62,12 @@ final class Snapshots {
                 rank >= 0
                     && byRank.getOrDefault(rank, List.of()).stream().noneMatch(Snapshots::polls))
         .forEach(changed::set);
+  }
+
+  private static boolean isWhole(Fact stack) {
+    List<CallSite> frames = requireNonNull(stack.stack()).frames();
+    return frames.size() == Frames.MAX_DEPTH
+        || frames.stream().anyMatch(frame -> START.matcher(frame.function()).matches());
   }
 
   private static StackPosition position(Fact stack) {
@@ -78,12 +93,11 @@ final class Snapshots {
     List<List<StackPosition>> series =
         byRank.values().stream()
             .map(
-                stacks ->
-                    stacks.stream()
+                own ->
+                    own.stream()
                         .map(Snapshots::position)
                         .filter(
-                            position ->
-                                position.isPython() == position(stacks.getLast()).isPython())
+                            position -> position.isPython() == position(own.getLast()).isPython())
                         .toList())
             .toList();
     List<List<StackPosition>> repeated =

@@ -13,8 +13,7 @@ import java.util.stream.IntStream;
 final class ExitLines implements LineReader {
   private static final Pattern TORCHRUN =
       Pattern.compile("failed \\(exitcode: (-?\\d{1,4})\\) local_rank: \\d+ \\(pid: (\\d{1,9})\\)");
-  private static final Pattern TORCHRUN_STOP =
-      Pattern.compile("Sending process (\\d{1,9}) closing signal");
+  static final Pattern TORCHRUN_STOP = Pattern.compile("Sending process (\\d{1,9}) closing signal");
   private static final Pattern TORCHRUN_KILL =
       Pattern.compile("Unable to shutdown process (\\d{1,9}) via");
 

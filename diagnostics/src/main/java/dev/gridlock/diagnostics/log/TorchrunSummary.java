@@ -4,8 +4,10 @@ import dev.gridlock.diagnostics.evidence.Emitter;
 import dev.gridlock.diagnostics.evidence.FactType;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -27,6 +29,11 @@ final class TorchrunSummary implements LineReader {
   private static final class Table {
     final BitSet localRanks = new BitSet();
     Emitter process = Emitter.NOBODY;
+
+    /// The processes that torchrun stopped, and that the table has not listed so far.
+    final Set<Integer> stopped = new HashSet<>();
+
+    boolean listsStopped;
     int firstRank;
     int starts;
     boolean atLastEntry;
@@ -49,6 +56,7 @@ final class TorchrunSummary implements LineReader {
   public List<String> cues() {
     return List.of(
         "Root Cause (first",
+        " closing signal",
         "Failures:",
         "host      : ",
         " (local_rank: ",
@@ -67,6 +75,8 @@ final class TorchrunSummary implements LineReader {
     Table table = tables.computeIfAbsent(line.emitter().channel(), _ -> new Table());
     if (line.text().startsWith("Failures:")) {
       table.starts++;
+    } else if (line.find(ExitLines.TORCHRUN_STOP) instanceof Matcher stop) {
+      table.stopped.add(Line.number(stop, 1));
     } else if (line.text().startsWith("Root Cause")) {
       table.atLastEntry = true;
     } else if (line.text().contains("traceback : T")) {
@@ -84,15 +94,19 @@ final class TorchrunSummary implements LineReader {
       quoted = table.process.withPid(Line.number(exit, 2));
       linesLeft = 0;
       facts.add(FactType.EXIT, exit.group(1), quoted, line);
+      table.listsStopped |= table.stopped.remove(quoted.pid());
       if (table.atLastEntry) {
-        addUnlisted(table, line);
+        if (table.listsStopped && table.stopped.isEmpty()) {
+          addUnlisted(table, line);
+        }
         tables.remove(line.emitter().channel());
       }
       table.process = Emitter.NOBODY;
     }
   }
 
-  /// A whole table lists every rank of its host but those that exited normally.
+  /// A whole table that lists the ranks which were stopped, as only newer versions do, leaves out
+  /// just those that exited normally.
   private void addUnlisted(Table table, Line line) {
     for (int local = 0;
         table.starts == 1 && table.firstRank >= 0 && local < table.localRanks.length();

@@ -40,7 +40,7 @@ public final class Advice {
     }
     if (nccl && !job.has(FactType.DUMP) && !isNative(job)) {
       before.add(
-          "for PyTorch TORCH_FR_BUFFER_SIZE=2000 TORCH_NCCL_DUMP_ON_TIMEOUT=1 TORCH_FR_DUMP_TEMP_FILE=DIR/rank_");
+          "TORCH_FR_BUFFER_SIZE=2000 TORCH_NCCL_DUMP_ON_TIMEOUT=1 TORCH_FR_DUMP_TEMP_FILE=DIR/rank_ for PyTorch");
     }
     if (!job.has(FactType.STACK)) {
       during.add(

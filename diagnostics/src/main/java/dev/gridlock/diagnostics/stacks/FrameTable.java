@@ -51,6 +51,8 @@ public final class FrameTable {
   /// @param file a part of the file's path, or empty for a native function
   /// @param operation the call's, if the function's name does not give it
   /// @param world whether all ranks of the job take part
+  /// @param callsBack whether a helper is still one while it runs the user's code. A rank that its
+  ///   launcher forked has the launcher's frames below its own.
   /// @param doing completes "Rank 3 ..."
   public record Row(
       String file,
@@ -58,6 +60,7 @@ public final class FrameTable {
       Activity activity,
       @Nullable Operation operation,
       boolean world,
+      boolean callsBack,
       Phase phase,
       String framework,
       String doing,
@@ -89,6 +92,7 @@ public final class FrameTable {
         word(row, "activity", Activity.class).orElse(Activity.NONE),
         word(row, "operation", Operation.class).orElse(null),
         row.flag("world"),
+        row.flag("calls_back"),
         word(row, "phase", Phase.class).orElse(Phase.UNKNOWN),
         row.text("framework"),
         row.text("doing"),

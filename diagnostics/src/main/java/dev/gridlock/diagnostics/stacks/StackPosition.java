@@ -70,7 +70,7 @@ public record StackPosition(
       FrameTable.Row row, FrameTable.@Nullable Row sofar, boolean inUserCode) {
     if (row.activity() == Activity.HELPER
         || (sofar != null && sofar.activity() == Activity.HELPER)) {
-      return row.activity() == Activity.HELPER;
+      return row.activity() == Activity.HELPER && (!inUserCode || row.callsBack());
     }
     if (row.activity() == Activity.LOCAL) {
       return sofar == null
