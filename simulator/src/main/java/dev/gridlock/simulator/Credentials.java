@@ -43,7 +43,8 @@ public final class Credentials {
           "pypi-",
           "npm_",
           "dapi",
-          "curl");
+          "curl",
+          "login");
 
   /// Compiled on first use, since most commands never meet a cue.
   private static final class Patterns {
@@ -52,18 +53,25 @@ public final class Credentials {
             + "(?:api|access|secret|private|account|auth|license|wandb|ngc)[_-]?key(?:_id)?)";
 
     /// A language model's own tokens are short.
-    private static final String TOKEN = "token(?=\\\\?[\"']?[ =:]{1,3}\\\\?[\"']?[\\w.~+/%-]{8})";
+    private static final String TOKEN =
+        "token(?=\\\\?[\"']?(?:[ =:]{1,3}|(?<=[\"']), )\\\\?[\"']?[\\w.~+/%-]{8})";
 
     private static final String NAME = "(?:" + SECRET_NAME + "|" + TOKEN + ")";
     private static final String QUOTED = "\\\\?\"[^\"\\n]*+\"?|'[^'\\n]*+'?";
     private static final String BARE = "[^\\s\"'`]*[^\\s\"'`,;.)\\]}]";
+
+    private static final String VALUE = "(?:" + QUOTED + "|" + BARE + ")";
+
+    /// What parts two words of a command, in a shell or in a list as `subprocess` prints it.
+    private static final String THEN = "(?:\\\\?[\"'],)? ";
 
     /// Group 1 stays, and the rest of the match is the secret.
     static final List<Pattern> ALL =
         Stream.of(
                 "(://)(?:[^\\s/:]*+:(?!\\d+/)\\S{0,512}(?=@[\\w\\[])|[^\\s/:@]{16,}+(?=@))",
                 "(?i)([?&](?:[\\w-]{0,40}(?:token|key|sig|signature|credential|secret|password|auth)|code)=)[^\\s&\"'`]+",
-                "(?i)(\\b(?:authorization|cookie)[\"']?: ?[\"']?(?:basic |bearer |token )?|\\bbearer (?=\\S{8}))[^\\s\"'`]+",
+                "(?i)(\\bcookie[\"']?: ?[\"']?)[^\\s\"'`;]++(?:; ?[\\w.-]++=[^\\s\"'`;]*+){0,64}",
+                "(?i)(\\bauthorization[\"']?: ?[\"']?(?:basic |bearer |token )?|\\bbearer (?=\\S{8}))[^\\s\"'`]+",
                 "(?i)(" + NAME + "\\\\?[\"']? ?[=:] ?)(?:" + QUOTED + ")",
                 "(?i)("
                     + NAME
@@ -71,12 +79,25 @@ public final class Credentials {
                     + NAME
                     + " ?[=:] (?=\\S{0,64}\\d))"
                     + BARE,
-                "(?i)(--[\\w-]{0,40}" + NAME + " )(?!-)(?:" + QUOTED + "|" + BARE + ")",
-                "((?<![\\w-])[A-Z][A-Z_0-9]{0,60}_(?:KEY|TOKEN)=|\\bcurl [^\\n]{0,200}?(?:-u|--user) )(?:"
-                    + QUOTED
-                    + "|"
-                    + BARE
-                    + ")",
+                "(?i)(--[\\w-]{0,40}" + NAME + THEN + ")(?![\"']?-)" + VALUE,
+                "(\\b(?:sshpass|(?:docker|podman|registry|oc|az)"
+                    + THEN
+                    + "[\"']?login\\b[^\\n;|&]{0,200}?)"
+                    + THEN
+                    + "[\"']?-p"
+                    + THEN
+                    + ")"
+                    + VALUE,
+                "(\\bwandb" + THEN + "[\"']?login\\b[^\\n]{0,80}?)(?<![\\w-])[\\w-]{32,}+",
+                "(?i)(\\bpass(?:word|phrase) (?:is )?)(?=[^\\s\"'`]{0,64}\\d|[\"'][^\\s\"'])"
+                    + VALUE,
+                "(?i)(auth[\"']?(?:=|: )?\\()(?=[\"'])[^)\\n]*+",
+                "(?i)(<\\w{0,40}(?:" + SECRET_NAME + "|token)>)[^<\\n]{1,512}+(?=</)",
+                "(?i)(" + SECRET_NAME + "%3D|token%3D)[\\w.~%-]++",
+                "((?<![\\w-])[A-Z][A-Z_0-9]{0,60}_(?:KEY|TOKEN)=|\\bcurl\\b[^\\n]{0,200}?(?:-u|--user)"
+                    + THEN
+                    + ")"
+                    + VALUE,
                 "(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^-]*+",
                 "()(?<![A-Za-z0-9])(?:(?:hf|gh[pousr]|github_pat|npm|wandb_v1)_(?=[A-Za-z0-9_]{0,30}[A-Z0-9])[A-Za-z0-9_]{16,}+"
                     + "|hf_[a-z]{30,}+|(?:glpat|sk|xox[a-z]|nvapi|pypi)-[\\w-]{16,}+|(?:AKIA|ASIA)[A-Z0-9]{16}"

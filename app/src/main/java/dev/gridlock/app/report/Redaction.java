@@ -63,6 +63,8 @@ public final class Redaction {
               "(?i)(?<![a-z])(?:user(?:_?name|id)?|logname|login|owner|account)(?:['\"]?[=:] ?['\"]?| ['\"])"
                   + USER,
               "(?:for user |as user |by user |\\buid=\\d+\\(|(?<!\\w)~)" + USER,
+              "--user(?:-?name)?(?:['\"],)? ['\"]?" + USER,
+              "\\\\Users\\\\{1,2}" + USER,
               "(?<![\\w.+-])" + USER + "@(?!GLIBC|plt)[A-Za-z\\d]")
           .map(Pattern::compile)
           .toList();

@@ -77,6 +77,19 @@ class RedactionTest {
         "Authorization: Bearer %s",
         "invalid hf_%s given",
         "ghp_%s",
+        "Command '['mysql', '--password', '%s', '-v']' returned 1",
+        "[\"hf\", \"download\", \"--token\", \"%s\"]",
+        "['curl', '-u', 'ann:%s']",
+        "['wandb', 'login', '--relogin', '%s0123456789abcdef0']",
+        "sshpass -p %s scp a b",
+        "docker login -u ann -p %s",
+        "['docker', 'login', '-p', '%s']",
+        "refused with password %s",
+        "get(url, auth=('ann', '%s'))",
+        "HTTPBasicAuth('ann', '%s')",
+        "<password>%s</password>",
+        "next=a%%3Ftoken%%3D%s",
+        "Cookie: theme=dark; sid=%s",
         "sk-proj-%s",
         "eyJhbGciOiJIUzI1.%s.abc"
       })
@@ -100,6 +113,12 @@ class RedactionTest {
       strings = {
         "max_tokens=4096 eos_token=2 tokenizer=llama",
         "token = next_token(logits)",
+        "password authentication failed",
+        "['train', '--no-auth', '--lr', '3'] ['eos_token', 'pad_token']",
+        "login failed; mkdir -p out",
+        "ssh login -p 2222",
+        "login-01: srun -p batch",
+        "<pad_token> and <eos_token>",
         "NCCL_IB_PKEY=0x8001 split(color, key=rank)",
         "tcp://node1:29500/a@b hf_hub_download_with_retries"
       })
@@ -114,6 +133,9 @@ class RedactionTest {
         "no such folder /home/zebra",
         "cannot write /lustre/okapi/quagga as user zebra, so ask zebra",
         "USER=zebra",
+        "['mysql', '--user', 'zebra']",
+        "mysql --user zebra",
+        "C:\\Users\\zebra\\x.bin",
         "lost okapi-7c9d5b6f4-xklqp",
         "'/mnt/my okapi/quagga data/x.pt' is gone",
         "okapi/quagga/step.pt is gone",
