@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 
@@ -24,7 +25,7 @@ public final class AtomicFile {
         writeInPlace(file, content);
         return;
       }
-      Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
+      Path target = destination(file);
       Path draft =
           target.resolveSibling(
               "." + target.getFileName() + "." + ProcessHandle.current().pid() + ".tmp");
@@ -44,6 +45,17 @@ public final class AtomicFile {
       }
     } catch (IOException e) {
       throw InputException.cannot("write", file, e);
+    }
+  }
+
+  /// A link stays a link, also if its file does not exist yet. A loop of links is an error.
+  private static Path destination(Path file) throws IOException {
+    try {
+      return file.toRealPath();
+    } catch (NoSuchFileException _) {
+      return Files.isSymbolicLink(file)
+          ? destination(file.resolveSibling(Files.readSymbolicLink(file)))
+          : file.toAbsolutePath();
     }
   }
 

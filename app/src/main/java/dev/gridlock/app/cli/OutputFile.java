@@ -65,7 +65,18 @@ enum OutputFile {
         && target.toFile().length() > 0
         && !recognises.test(target)) {
       throw new InputException(
-          target + " exists and is not " + description + "; name another file, or delete it first");
+          "the file "
+              + target
+              + " exists and is not "
+              + description
+              + "; name another file, or delete it first");
+    }
+  }
+
+  /// Deletes the file only if it is of this kind.
+  void delete(Path target) {
+    if (Files.isRegularFile(target) && recognises.test(target)) {
+      target.toFile().delete();
     }
   }
 

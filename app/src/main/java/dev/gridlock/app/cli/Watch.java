@@ -154,7 +154,7 @@ final class Watch {
     if (snapshot != null && !interrupted) {
       alarm = null;
       snapshot.discard();
-      folder.resolve(Diagnosis.REPORT_FILE).toFile().delete();
+      attempt(() -> OutputFile.REPORT.delete(folder.resolve(Diagnosis.REPORT_FILE)));
       record(null);
       say("The job is making progress again: it was slow, not stuck.");
     }

@@ -155,6 +155,22 @@ class CaptureCommandTest {
   }
 
   @Test
+  void clearingTheAlarmKeepsAReportOfTheJobsOwn() throws Exception {
+    Path goOn = folder.resolve("go-on");
+    Process capture =
+        capture("--timeout 1s --", Mpi.run(2, programs, "slow"), "GO_ON", goOn.toString());
+    awaitText(capture, "hang[stalled-rank]: Rank 1 ");
+    awaitText(capture, "The job runs on");
+    Path results = Files.writeString(folder.resolve("run/report.txt"), "accuracy 0.93");
+
+    Files.createFile(goOn);
+
+    assertThat(capture.waitFor()).isZero();
+    assertThat(results).hasContent("accuracy 0.93");
+    assertThat(errors(capture)).contains("The file");
+  }
+
+  @Test
   void killSparesARankThatWritesItsCheckpoint() throws Exception {
     Process capture = capture("--timeout 1s --kill --", Mpi.run(2, checkpoint, "main"));
     awaitText(capture, "still reading or writing");

@@ -5,12 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class OutputFileTest {
   @TempDir Path folder;
+
+  @Test
+  void aLinkToAFileThatDoesNotExistYetStaysALink() throws IOException {
+    Path link = Files.createSymbolicLink(folder.resolve("latest.html"), Path.of("page.html"));
+
+    assertThat(Invocation.of("simulate samples/ring.grid --html", link).err()).isEmpty();
+
+    assertThat(link).isSymbolicLink();
+    assertThat(folder.resolve("page.html")).isNotEmptyFile();
+  }
 
   @ParameterizedTest
   @ValueSource(
