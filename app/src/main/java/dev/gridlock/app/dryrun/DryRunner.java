@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /// Runs one program on one layout until it ends or is known to hang, and makes its trace.
 public final class DryRunner {
   private static final Duration LOOK = Duration.ofMillis(100);
+  private static final int RANKS_PER_LOOK = 32;
 
   /// A message that is on its way looks like one that never comes, but not for this long.
   private static final Duration SETTLING = Duration.ofSeconds(1);
@@ -88,8 +89,10 @@ public final class DryRunner {
     Duration nextCheck = SETTLING;
     Duration patience = options.timeout();
     Duration busy = Duration.ZERO;
+    // Each look reads a file of every rank.
+    Duration pause = LOOK.multipliedBy(Math.ceilDiv(run.layout().ranks(), RANKS_PER_LOOK));
     while (true) {
-      OptionalInt status = job.await(LOOK);
+      OptionalInt status = job.await(pause);
       output.passOn(status.isPresent());
       Hub hub = job.hub();
       if (hub != null && hub.isAtRest()) {
@@ -108,7 +111,7 @@ public final class DryRunner {
         patience = options.timeout();
         continue;
       }
-      quiet = quiet.plus(LOOK);
+      quiet = quiet.plus(pause);
       if (hub != null && quiet.compareTo(SETTLING) >= 0) {
         hub.makeGroups();
       } else if (quiet.compareTo(nextCheck) >= 0 && allWait(pulse.headers())) {
