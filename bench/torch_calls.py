@@ -4,6 +4,7 @@
 A recorded and an unrecorded process take turns, each a gloo job of one rank, so that no network hides the cost.
 """
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -41,6 +42,8 @@ def workloads() -> dict[str, tuple[int, Callable[[], object]]]:
 
 def serve() -> None:
     """Answers each name on standard input with the seconds that its calling thread computed."""
+    # Waking a thread on another core costs more than the call, and varies.
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     work = workloads()
     print("\t".join(work), flush=True)
     for line in sys.stdin:

@@ -59,6 +59,13 @@ class LiveLooksTest {
   }
 
   @Test
+  void aRankThatOthersWaitForMayBeAtWork() {
+    assertThat(looks("solve/MPI_Barrier", "running", "changed/same").report().notes().toString())
+        .contains("Rank 0 was at work");
+    assertThat(looks("solve/MPI_Barrier", "running", "same").report().notes()).isEmpty();
+  }
+
+  @Test
   void countingAttemptsAtPollingIsNoProgress() {
     assertThat(looks("MPI_Test", "running", "changed").answer()).doesNotContain("healthy");
   }

@@ -109,12 +109,15 @@ final class AttachCommand implements Subcommand {
     } else {
       throw new InputException("name the job with either --pid or --job");
     }
-    Path folder = CaptureCommand.emptyFolder(out != null ? out : usualFolder());
-    Watch.say(console, "Looking at " + subject + apart);
-    return conclude(folder, collect, console);
+    Path folder = out != null ? out : usualFolder();
+    gather(folder, collect, () -> Watch.say(console, "Looking at " + subject + apart));
+    return conclude(folder, console);
   }
 
-  private int conclude(Path folder, Function<Path, List<String>> collect, Console console) {
+  private static void gather(Path folder, Function<Path, List<String>> collect, Runnable announce) {
+    boolean existed = Files.exists(folder);
+    CaptureCommand.emptyFolder(folder);
+    announce.run();
     try {
       List<String> gaps = collect.apply(folder);
       if (!Files.exists(folder.resolve("hosts"))) {
@@ -123,9 +126,14 @@ final class AttachCommand implements Subcommand {
       }
       CaptureManifest.ofAttached(gaps).write(folder);
     } finally {
-      // Only if nothing was collected.
-      folder.toFile().delete();
+      if (!existed) {
+        // It only goes if nothing was collected.
+        folder.toFile().delete();
+      }
     }
+  }
+
+  private int conclude(Path folder, Console console) {
     Answer answer = Answer.of(DiagnoseCommand.read(List.of(folder), console));
     int status = output.deliver(answer, console);
     Watch.saveReport(output.shown(answer), folder);

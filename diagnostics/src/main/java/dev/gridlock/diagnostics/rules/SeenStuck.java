@@ -6,6 +6,7 @@ import dev.gridlock.simulator.report.Basis;
 import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Cause;
 import dev.gridlock.simulator.report.Doubt;
+import dev.gridlock.simulator.report.Note;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.RankList;
 import dev.gridlock.simulator.trace.RankState;
@@ -17,11 +18,7 @@ final class SeenStuck implements Rule {
   @Override
   public List<Candidate> candidates(RuleContext job) {
     RankList blocked = job.ranksThatAre(RankState.BLOCKED);
-    RankList unmoved =
-        RuleContext.ranks(
-            job.all(FactType.SEEN_LIVE).stream()
-                .filter(seen -> seen.value().equals("same"))
-                .toList());
+    RankList unmoved = whoseVariables("same", job);
     if (job.trace().ending() != Ending.STOPPED
         || blocked.size() < job.trace().roster().size()
         || !blocked.without(unmoved).isEmpty()) {
@@ -38,5 +35,21 @@ final class SeenStuck implements Rule {
             List.of(),
             List.of(),
             Advice.collect(job)));
+  }
+
+  @Override
+  public List<Note> notes(RuleContext job) {
+    RankList busy = whoseVariables("changed", job).without(job.ranksThatAre(RankState.BLOCKED));
+    return job.trace().ending() != Ending.STOPPED || busy.isEmpty()
+        ? List.of()
+        : List.of(
+            Note.of(
+                Words.capitalised(busy.does("was", "were"))
+                    + " at work between the two looks, and may be only slow. To tell, attach again with a longer --interval."));
+  }
+
+  private static RankList whoseVariables(String were, RuleContext job) {
+    return RuleContext.ranks(
+        job.all(FactType.SEEN_LIVE).stream().filter(seen -> seen.value().equals(were)).toList());
   }
 }
