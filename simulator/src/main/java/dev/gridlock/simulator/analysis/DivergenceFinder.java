@@ -180,9 +180,10 @@ final class DivergenceFinder {
       return true;
     }
     if (calls.peer(holding) != Calls.NONE && !matching.isCollective(wait.match())) {
+      int waiter = calls.rank(wait.call());
       return isMissedOnBothSides(wait)
-          && !keepsToItsRoute(rank, calls.rank(wait.call()))
-          && keepsToItsRoute(calls.rank(wait.call()), rank);
+          && (!isOfferedAMessage(waiter)
+              || (!keepsToItsRoute(rank, waiter) && keepsToItsRoute(waiter, rank)));
     }
     if (histories.hasLeftLoop(holding, wait.call())) {
       return true;
@@ -196,11 +197,16 @@ final class DivergenceFinder {
     return (queues || narrower) && here.stream().allMatch(there::contains);
   }
 
-  /// Whether the rank has gone from peer to peer as it did before, since it last met `other`.
+  private boolean isOfferedAMessage(int rank) {
+    return waits.all().stream()
+        .anyMatch(other -> calls.operation(other.call()).sends() && other.missing().contains(rank));
+  }
+
+  /// Whether the rank has gone from peer to peer as it did before, from its last call with `other`
+  /// on.
   private boolean keepsToItsRoute(int rank, int other) {
-    return TieBreaker.habit(
-            routes.leastUsual(rank, histories.sinceLastMet(rank, other), Integer.MAX_VALUE))
-        > 0;
+    int met = histories.sinceLastMet(rank, other) - 1;
+    return TieBreaker.habit(routes.leastUsual(rank, met, Integer.MAX_VALUE)) == 2;
   }
 
   private boolean isHeldInCircle(int rank, Wait wait) {
