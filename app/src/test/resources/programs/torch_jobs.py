@@ -85,6 +85,19 @@ def microbatches(rank, size):
         dist.barrier()
 
 
+def forward_then_backward(rank, size):
+    """The same where all gradients come back at the end, so that stages 2 and 3 wait for each other."""
+    x, sends = torch.ones(4), []
+    for source, target in (rank - 1, rank + 1), (rank + 1, rank - 1):
+        for _ in range(3 if rank == 2 else 4):
+            if 0 <= source < size:
+                dist.recv(x, source)
+            if 0 <= target < size:
+                sends.append(dist.isend(x.clone(), target))
+    for send in sends:
+        send.wait()
+
+
 def one_forward_one_backward(rank, size):
     """The same under PyTorch's own schedule, where stage 2 has 6 microbatches and the others 8."""
     from torch.distributed.pipelining import PipelineStage, Schedule1F1B

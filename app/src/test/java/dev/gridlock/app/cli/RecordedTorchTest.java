@@ -34,6 +34,7 @@ class RecordedTorchTest {
     "ddp_stall, stalled-rank, 2, all_reduce",
     "posted_then_stalled, stalled-rank, 1, recv",
     "microbatches, missing-participant, 2, send",
+    "forward_then_backward, missing-participant, 2, recv",
     "one_forward_one_backward, missing-participant, 2, send",
     "skipped_group, missing-participant, 3, new_group",
   })

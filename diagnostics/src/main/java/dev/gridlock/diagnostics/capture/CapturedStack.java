@@ -28,7 +28,9 @@ public final class CapturedStack {
     while (own < frames.size() && !isOwn(frames.get(own))) {
       own++;
     }
-    int shown = own < frames.size() ? own : 0;
+    // PyTorch's frames are kept, as in its dumps: they tell a backward pass from a checkpoint.
+    boolean python = frames.getFirst().location().file().endsWith(".py");
+    int shown = own < frames.size() && !python ? own : 0;
     CallSite callers = null;
     for (CallSite frame : frames.subList(shown, frames.size()).reversed()) {
       if (!frame.function().isEmpty()) {

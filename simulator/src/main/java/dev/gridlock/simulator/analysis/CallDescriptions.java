@@ -81,7 +81,7 @@ final class CallDescriptions {
     if (site != null && located) {
       String origin =
           isCaptured(call)
-              ? requireNonNull(calls.stack(call)).origin()
+              ? requireNonNull(calls.stack(call)).own().origin()
               : site.location().excerpt().isEmpty() ? site.function() : callers(site);
       evidence.add(
           new Citation(site.location(), origin.isEmpty() ? text : text + ", in " + origin));
