@@ -111,7 +111,7 @@ public final class RankRecords {
             Location.of(
                 at.file(),
                 at.line(),
-                printed ? seen.value() : PREFIX.matcher(at.excerpt().strip()).replaceFirst("")));
+                PREFIX.matcher(printed ? seen.value() : at.excerpt().strip()).replaceFirst("")));
       }
     }
     return lines.stream().filter(line -> !line.excerpt().isEmpty()).toList();
