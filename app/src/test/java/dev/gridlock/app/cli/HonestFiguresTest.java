@@ -65,13 +65,17 @@ class HonestFiguresTest {
   }
 
   @Test
-  void waitRefusesAnNcclCall() throws Exception {
+  void waitHoldsTheHostUntilAnNcclCallHasEnded() throws Exception {
     Path scenario =
         Files.writeString(
             folder.resolve("wait.grid"),
-            "n = nccl_init(world)\nwork = [n.all_reduce()]\nwait(work)\n");
+            """
+            n = nccl_init(world)
+            if rank == 0: wait([n.all_reduce()])
+            world.barrier()
+            if rank == 1: n.all_reduce()
+            """);
 
-    assertThat(Invocation.of("simulate --grid 2x1", scenario).err())
-        .contains("wait.grid:3", "`sync()`");
+    assertThat(Invocation.of("simulate --grid 2x1", scenario).out()).contains("hang[");
   }
 }
