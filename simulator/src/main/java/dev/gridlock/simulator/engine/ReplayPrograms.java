@@ -60,10 +60,9 @@ final class ReplayPrograms implements RankPrograms {
         .forEach(call -> stuck.set(recorded.communicator(call) + 1));
     for (int match = 0; match < recordedMatching.matches(); match++) {
       replayed.set(match, canReplay(match));
-      // A collective without data needs no buffer, so it returns early under any MPI.
+      // A call without data needs no buffer, so it returns early under any MPI.
       if (replay.buffering() != Replay.Buffering.NONE
-          || (recordedMatching.isCollective(match)
-              && recorded.signature(recordedMatching.first(match)).count() == 0)) {
+          || recorded.signature(recordedMatching.first(match)).count() == 0) {
         findEarlyReturns(match);
       }
     }
