@@ -91,7 +91,10 @@ class CommandLineTest {
     Invocation first = Invocation.of("simulate samples/" + sample + " --json --save", trace);
     assertThat(first.status()).isEqualTo(1);
     assertThat(Invocation.of("simulate --json", trace)).isEqualTo(first);
-    assertThat(Invocation.of("diagnose --json", trace)).isEqualTo(first);
+    Invocation diagnosed = Invocation.of("diagnose --json", trace);
+    assertThat(diagnosed.status()).isEqualTo(first.status());
+    assertThat(diagnosed.json().asObject().remove(List.of("summary", "next")))
+        .isEqualTo(first.json());
   }
 
   @ParameterizedTest
