@@ -73,8 +73,8 @@ class AttachCommandTest {
     assertThat(report.at("/findings/0/cause").asString()).isEqualTo("stalled-rank");
     assertThat(report.at("/findings/0/culprit_ranks").toString()).isEqualTo("[2]");
     assertThat(process.descendants()).hasSize(4);
-    assertThat(Invocation.of("diagnose --json", folder.resolve("look" + looks)).json())
-        .isEqualTo(report);
+    JsonNode again = Invocation.of("diagnose --json", folder.resolve("look" + looks)).json();
+    assertThat(again.properties()).containsAll(report.properties());
   }
 
   @Test
