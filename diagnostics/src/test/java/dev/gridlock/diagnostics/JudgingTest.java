@@ -111,6 +111,16 @@ class JudgingTest {
   }
 
   @Test
+  void aRankThatHydraKilledIsNotBlamed() {
+    String banner = "=   RANK %d PID 70%<d RUNNING AT n1\n=   KILLED BY SIGNAL: %d\n";
+    assertThat(new Folder().with("job.log", banner.formatted(0, 9)).report().culprits())
+        .isEqualTo(RankList.EMPTY);
+    assertThat(
+            new Folder().with("job.log", banner.formatted(0, 9) + banner.formatted(1, 11)).answer())
+        .isEqualTo("failure dead-rank 1");
+  }
+
+  @Test
   void dumpsThatLaterOutputOutlivesShowNoHang() {
     Folder dumps = named("frameworks-gloo/harmless-traceback-then-stall").only("rank_*");
     assertThat(dumps.answer()).isEqualTo("hang stalled-rank 2");

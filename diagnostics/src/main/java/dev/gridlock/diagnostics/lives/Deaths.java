@@ -157,7 +157,12 @@ final class Deaths {
     }
     // Each host's launcher reports a first exit of its own.
     Map<String, Fact> firstOfFile = new LinkedHashMap<>();
-    exits.forEach(exit -> firstOfFile.putIfAbsent(exit.at().file(), exit));
+    exits.forEach(
+        exit ->
+            firstOfFile.merge(
+                exit.at().file(),
+                exit,
+                (first, next) -> isAnonymous(first) && !isAnonymous(next) ? next : first));
     List<Fact> own =
         firstOfFile.values().stream()
             .filter(exit -> firstOfFile.values().stream().noneMatch(other -> other.precedes(exit)))
@@ -171,6 +176,10 @@ final class Deaths {
       }
       addNamed(first, status(first));
     }
+  }
+
+  private static boolean isAnonymous(Fact exit) {
+    return exit.emitter().rank() < 0 && exit.emitter().task() < 0 && exit.emitter().pid() < 0;
   }
 
   private static String status(Fact exit) {

@@ -45,6 +45,9 @@ final class ExitLines implements LineReader {
   private static final Pattern HYDRA =
       Pattern.compile("= +(?:RANK (\\d{1,7}) )?PID (\\d{1,9}) RUNNING AT (\\S+)");
 
+  private static final Pattern HYDRA_STATUS =
+      Pattern.compile("= +(?:EXIT CODE|EXIT STATUS|KILLED BY SIGNAL): (-?\\d{1,4})");
+
   /// "Other MPI error" is what a rank reports when it has lost a peer.
   private static final Pattern MPICH_FATAL =
       Pattern.compile(
@@ -78,6 +81,9 @@ final class ExitLines implements LineReader {
 
   private final FactSink facts;
 
+  /// The process that Hydra's banner names, until the next line gives its status.
+  private Emitter inBanner = Emitter.NOBODY;
+
   ExitLines(FactSink facts) {
     this.facts = facts;
   }
@@ -100,6 +106,9 @@ final class ExitLines implements LineReader {
         "] Caught signal ",
         SEGFAULT,
         " RUNNING AT ",
+        "  EXIT CODE: ",
+        "  EXIT STATUS: ",
+        "  KILLED BY SIGNAL: ",
         "): Fatal error in ",
         "ut of memory: Kill",
         "Xid (",
@@ -138,11 +147,16 @@ final class ExitLines implements LineReader {
           line.emitter().withHost(signal.group(1)).withPid(Line.number(signal, 2)),
           line);
     } else if (line.find(HYDRA) instanceof Matcher exit) {
+      inBanner =
+          here.withHost(exit.group(3)).withPid(Line.number(exit, 2)).withTask(Line.number(exit, 1));
+    } else if (!inBanner.equals(Emitter.NOBODY)
+        && line.find(HYDRA_STATUS) instanceof Matcher status) {
+      // Hydra kills the other ranks with signal 9, and then reports those just as it does the
+      // first.
+      boolean killed = status.group(1).equals("9");
       facts.add(
-          FactType.EXIT,
-          "1",
-          here.withHost(exit.group(3)).withPid(Line.number(exit, 2)).withTask(Line.number(exit, 1)),
-          line);
+          FactType.EXIT, "1", killed ? Emitter.NOBODY.withHost(inBanner.host()) : inBanner, line);
+      inBanner = Emitter.NOBODY;
     } else if (line.find(MPICH_FATAL) instanceof Matcher fatal) {
       facts.add(
           FactType.MPI_FAILED, "MPI_" + fatal.group(2), here.withRank(Line.number(fatal, 1)), line);
