@@ -30,6 +30,7 @@ public final class Credentials {
           "ghs_",
           "ghr_",
           "_pat_",
+          "_pat=",
           "glpat-",
           "sk-",
           "xox",
@@ -94,7 +95,7 @@ public final class Credentials {
                 "(?i)(auth[\"']?(?:=|: )?\\()(?=[\"'])[^)\\n]*+",
                 "(?i)(<\\w{0,40}(?:" + SECRET_NAME + "|token)>)[^<\\n]{1,512}+(?=</)",
                 "(?i)(" + SECRET_NAME + "%3D|token%3D)[\\w.~%-]++",
-                "((?<![\\w-])[A-Z][A-Z_0-9]{0,60}_(?:KEY|TOKEN)=|\\bcurl\\b[^\\n]{0,200}?(?:-u|--user)"
+                "((?<![\\w-])[A-Z][A-Z_0-9]{0,60}_(?:KEY|TOKEN|PAT)=|\\bcurl\\b[^\\n]{0,200}?(?:-u|--user)"
                     + THEN
                     + ")"
                     + VALUE,

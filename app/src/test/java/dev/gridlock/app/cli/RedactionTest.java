@@ -70,6 +70,7 @@ class RedactionTest {
         "https://%s@example.com/m.git",
         "https://example.com/m?a=1&X-Amz-Signature=%s&b=2",
         "HF_TOKEN=%s",
+        "GITHUB_PAT=%s",
         "AWS_SECRET_ACCESS_KEY='x %s'",
         "{\"api_key\": \"%s\"}",
         "password: %s",
