@@ -46,8 +46,9 @@ final class DivergencePatterns {
   }
 
   /// @param skipped whether the job printed that it skipped a batch
-  /// @param unused whether DDP reported unused parameters on the culprit
-  Optional<Wording> recognise(boolean skipped, boolean unused) {
+  /// @param disagrees whether two different calls have met, as opposed to one being left out
+/// @param unused whether DDP reported unused parameters on the culprit
+  Optional<Wording> recognise(boolean skipped, boolean unused, boolean disagrees) {
     if (unused) {
       return wording(
           "left parameters unused"
@@ -77,7 +78,7 @@ final class DivergencePatterns {
                   ? UNUSED
                   : "Pad the tensors to one size before the call, or exchange their sizes first.");
     }
-    return ofLayers().or(() -> ofPasses(skipped)).or(this::ofExtraCall).or(this::ofOtherCall);
+    return ofLayers().or(() -> ofPasses(skipped)).or(this::ofExtraCall).or(() -> disagrees ? ofOtherCall() : Optional.empty());
   }
 
   /// Each layer under FSDP gathers its weights, so the ranks differ as soon as one leaves a layer

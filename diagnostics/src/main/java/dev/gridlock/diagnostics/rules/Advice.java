@@ -51,9 +51,8 @@ public final class Advice {
     if (nccl) {
       during.addAll(List.of("`ncclras` twice a minute apart", "each host's `dmesg`"));
     }
-    return "Run it under `gridlock capture`, which records every call."
-        + (before.isEmpty() ? "" : " Or set " + String.join(", and ", before) + ".")
-        + (during.isEmpty() ? "" : " While it hangs, save " + Words.series(during, "and") + ".");
+    boolean captured = job.has(FactType.RECORDED);
+return (captured ? "Compare the places at which the ranks stand." : "Run it under `gridlock capture`, which records every call.") + (before.isEmpty() || captured ? "" : " Or set " + String.join(", and ", before) + ".") + (during.isEmpty() ? "" : " While it hangs, save " + Words.series(during, "and") + ".");
   }
 
   /// False for a job that only shows gloo.
