@@ -160,10 +160,12 @@ public final class TerminalReport {
     }
     Style style = shown == null ? Style.BAD : Style.MARGIN;
     String marks = at.column() == 0 ? "^" : at.underline(shown == null ? '^' : '-');
-    if (at.column() > 0 && margin.length() + marks.length() + cited.text().length() + 4 > Terminal.WIDTH) {
-out.print(Style.MARGIN, margin + " | ").print(style, marks).line("");
-marks = " ".repeat(Math.min(at.column() - 1, 12)) + " ";
-}
-out.paragraph(Style.MARGIN, margin + " | ", style, marks + " " + cited.text(), margin.length() + 5);
-}
+    if (at.column() > 0
+        && margin.length() + marks.length() + cited.text().length() + 4 > Terminal.WIDTH) {
+      out.print(Style.MARGIN, margin + " | ").print(style, marks).line("");
+      marks = " ".repeat(Math.min(at.column() - 1, 12)) + " ";
+    }
+    out.paragraph(
+        Style.MARGIN, margin + " | ", style, marks + " " + cited.text(), margin.length() + 5);
+  }
 }

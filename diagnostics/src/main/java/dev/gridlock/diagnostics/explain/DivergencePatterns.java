@@ -47,7 +47,7 @@ final class DivergencePatterns {
 
   /// @param skipped whether the job printed that it skipped a batch
   /// @param disagrees whether two different calls have met, as opposed to one being left out
-/// @param unused whether DDP reported unused parameters on the culprit
+  /// @param unused whether DDP reported unused parameters on the culprit
   Optional<Wording> recognise(boolean skipped, boolean unused, boolean disagrees) {
     if (unused) {
       return wording(
@@ -78,7 +78,10 @@ final class DivergencePatterns {
                   ? UNUSED
                   : "Pad the tensors to one size before the call, or exchange their sizes first.");
     }
-    return ofLayers().or(() -> ofPasses(skipped)).or(this::ofExtraCall).or(() -> disagrees ? ofOtherCall() : Optional.empty());
+    return ofLayers()
+        .or(() -> ofPasses(skipped))
+        .or(this::ofExtraCall)
+        .or(() -> disagrees ? ofOtherCall() : Optional.empty());
   }
 
   /// Each layer under FSDP gathers its weights, so the ranks differ as soon as one leaves a layer

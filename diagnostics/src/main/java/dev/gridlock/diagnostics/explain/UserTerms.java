@@ -103,7 +103,8 @@ public final class UserTerms {
     Optional<DivergencePatterns.Wording> pattern =
         root.cause() == Cause.WAIT_CYCLE
             ? Optional.empty()
-            : new DivergencePatterns(trace.calls(), diff).recognise(skipped, unused, root.cause() == Cause.COLLECTIVE_MISMATCH);
+            : new DivergencePatterns(trace.calls(), diff)
+                .recognise(skipped, unused, root.cause() == Cause.COLLECTIVE_MISMATCH);
     List<Citation> evidence = new ArrayList<>(root.evidence());
     Stream.of(diff.peerRest(), diff.ownRest())
         .flatMap(rest -> rest.stream().limit(1))

@@ -52,7 +52,11 @@ public final class Advice {
       during.addAll(List.of("`ncclras` twice a minute apart", "each host's `dmesg`"));
     }
     boolean captured = job.has(FactType.RECORDED);
-return (captured ? "Compare the places at which the ranks stand." : "Run it under `gridlock capture`, which records every call.") + (before.isEmpty() || captured ? "" : " Or set " + String.join(", and ", before) + ".") + (during.isEmpty() ? "" : " While it hangs, save " + Words.series(during, "and") + ".");
+    return (captured
+            ? "Compare the places at which the ranks stand."
+            : "Run it under `gridlock capture`, which records every call.")
+        + (before.isEmpty() || captured ? "" : " Or set " + String.join(", and ", before) + ".")
+        + (during.isEmpty() ? "" : " While it hangs, save " + Words.series(during, "and") + ".");
   }
 
   /// False for a job that only shows gloo.

@@ -273,7 +273,9 @@ final class StoppedRankFindings {
         CallDescriptions.waiting(stuck),
         evidence,
         // An excerpt may simply leave a rank out.
-List.of(descriptions.waits(wait, wait.missing().without(trace.roster().ranksThatAre(RankState.UNKNOWN)))),
+        List.of(
+            descriptions.waits(
+                wait, wait.missing().without(trace.roster().ranksThatAre(RankState.UNKNOWN)))),
         "Run again with NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,ENV,BOOTSTRAP,NET,COLL,DESTROY and, under PyTorch, TORCH_FR_BUFFER_SIZE=2000 TORCH_NCCL_DUMP_ON_TIMEOUT=1. Keep the files of every rank, and `dmesg` from every host.");
   }
 
