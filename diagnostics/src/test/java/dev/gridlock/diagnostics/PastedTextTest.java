@@ -70,6 +70,37 @@ class PastedTextTest {
   }
 
   @Test
+  void jaxNamesTheTasksWithoutAHeartbeat() {
+    String tasks = "/job:jax_worker/replica:0/task:2\r\n/job:jax_worker/replica:0/task:5\r\n";
+    String heading =
+        "UNAVAILABLE: The following tasks are unhealthy (stopped sending heartbeats):\r\n";
+    assertThat(report(heading + tasks + "The tasks have crashed.").culprits().named())
+        .isEqualTo("ranks 2 and 5");
+    String cut = heading + "/job:jax_worker/replica:0/task:1";
+    assertThat(report(cut).culprits().isEmpty()).isTrue();
+    assertThat(report(heading + "Tasks at the barrier:\n" + tasks).culprits().isEmpty()).isTrue();
+  }
+
+  @Test
+  void sglangNamesAWorkerWhoseNumberIsJobWide() {
+    String log =
+        """
+        [2027-01-04 10:00:02 %s] Scheduler hit an exception: Traceback (most recent call last):
+          File "/sglang/srt/managers/scheduler.py", line 2311, in run_scheduler_process
+            scheduler.event_loop_overlap()
+        KeyError: 17
+
+        [2027-01-04 10:00:03 TP0] Scheduler hit an exception: Traceback (most recent call last):
+          File "/sglang/srt/utils.py", line 950, in broadcast_pyobj
+            dist.broadcast(size, src=src)
+        RuntimeError: [gloo/transport/tcp/pair.cc:534] Connection closed by peer [10.0.0.4]:3341
+        """;
+    assertThat(report(log.formatted("TP3")).culprits().named()).isEqualTo("rank 3");
+    assertThat(report(log.formatted("TP3 EP3")).culprits().named()).isEqualTo("rank 3");
+    assertThat(report(log.formatted("DP1 TP3")).culprits().isEmpty()).isTrue();
+  }
+
+  @Test
   void theFirstErrorInTimeIsQuotedAndItsRepeatsAreFolded() {
     Report report =
         report(

@@ -133,11 +133,26 @@ final class Deaths {
   /// Processes whose death another one reports, without its reason.
   private void findNamed() {
     if (deaths.keySet().stream().noneMatch(rank -> rank >= 0) && !evidence.has(FactType.TIMEOUT)) {
-      evidence.facts(FactType.FAULT).stream()
-          .filter(fault -> blames(fault) == LogSignature.Blames.PEER)
-          .findFirst()
-          .ifPresent(fault -> addNamed(fault, "died"));
+      Fact last = null;
+      for (Fact fault : evidence.facts(FactType.FAULT)) {
+        if (blames(fault) == LogSignature.Blames.PEER
+            && (last == null || isListedAfter(last, fault))) {
+          addNamed(fault, "died");
+          last = fault;
+        }
+      }
     }
+  }
+
+  /// Whether the second goes on with the list of the first, and is no later death.
+  private static boolean isListedAfter(Fact first, Fact second) {
+    return second.at().file().equals(first.at().file())
+        && second.at().line() == first.at().line() + 1
+        && second
+            .at()
+            .excerpt()
+            .replaceAll("\\d+\\s*$", "")
+            .equals(first.at().excerpt().replaceAll("\\d+\\s*$", ""));
   }
 
   /// An error of an unknown process is taken for that of the one which is now named.

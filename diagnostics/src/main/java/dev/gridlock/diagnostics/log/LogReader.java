@@ -39,6 +39,7 @@ public final class LogReader {
   private int owners;
   private final FactSink facts;
   private final Prefixes prefixes;
+  private final SglangTracebacks sglang = new SglangTracebacks();
   private final JobOutput output;
   private final Processes processes;
   private final CallLines calls;
@@ -74,6 +75,7 @@ public final class LogReader {
             new MpiEndings(facts),
             new CrashStacks(facts),
             new HorovodStalls(facts),
+            new JaxTasks(aftermath),
             new StackLines(facts),
             new PythonStacks(facts),
             new RasText(evidence, facts),
@@ -149,7 +151,8 @@ public final class LogReader {
       return;
     }
     Line line =
-        prefixes.strip(number, Credentials.masked(new String(bytes, from, to - from, UTF_8)));
+        sglang.attribute(
+            prefixes.strip(number, Credentials.masked(new String(bytes, from, to - from, UTF_8))));
     if (interrupted || line.text().startsWith("^C")) {
       facts.add(FactType.CANCELLED, "", line);
     }
