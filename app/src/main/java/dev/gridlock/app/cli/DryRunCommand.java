@@ -10,6 +10,7 @@ import dev.gridlock.app.report.SweepReport;
 import dev.gridlock.runtime.dryrun.Launch;
 import dev.gridlock.runtime.dryrun.Memory;
 import dev.gridlock.simulator.InputException;
+import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.sweep.Outcome;
 import dev.gridlock.simulator.trace.DryRun;
 import dev.gridlock.simulator.traffic.TimeModel;
@@ -38,6 +39,8 @@ import picocli.CommandLine.Parameters;
       "{NAME} of --set are replaced. The program's writes are thrown away, and it has no network."
     })
 final class DryRunCommand implements Subcommand {
+  private static final int MAX_NAMED_GRIDS = 5;
+
   @Mixin private final LayoutOptions layout = new LayoutOptions();
   @Mixin private final DryRunFlags flags = new DryRunFlags();
 
@@ -79,6 +82,10 @@ final class DryRunCommand implements Subcommand {
     if (runs.size() > 1) {
       return sweep(runs, options, console);
     }
+    if (!timings.isEmpty()) {
+      throw new InputException(
+          "--calibrate is for the times of a sweep, and these options name one layout");
+    }
     Path folder = out == null ? null : CaptureCommand.emptyFolder(out);
     DryRunResult result =
         DryRunner.run(
@@ -99,6 +106,7 @@ final class DryRunCommand implements Subcommand {
     TimeModel model = SweepCommand.model(layout.cluster(), timings, console);
     List<Outcome> outcomes = new ArrayList<>();
     Set<String> gaps = new LinkedHashSet<>();
+    Set<String> hazardous = new LinkedHashSet<>();
     Set<Map.Entry<Path, String>> changes = new LinkedHashSet<>();
     try (ProgressBar bar = new ProgressBar(console, "Running")) {
       for (DryRun run : runs) {
@@ -113,9 +121,18 @@ final class DryRunCommand implements Subcommand {
         if (result.rejection() == null) {
           gaps.addAll(answer.report().gaps());
         }
+        if (!strict && StrictDryRun.hasHazard(answer)) {
+          hazardous.add(run.layout().grid().toString());
+        }
         changes.addAll(result.changes());
         bar.show(outcomes.size(), runs.size());
       }
+    }
+    if (!hazardous.isEmpty()) {
+      gaps.add(
+          "The program passed on "
+              + Words.some(List.copyOf(hazardous), MAX_NAMED_GRIDS, "grid")
+              + ", but has a hazard there and might not pass next time. `--strict` tests that.");
     }
     DryRunResult.describe(changes).ifPresent(gaps::add);
     outcomes.sort(Outcome.BEST_FIRST);

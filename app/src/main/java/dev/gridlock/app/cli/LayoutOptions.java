@@ -136,6 +136,10 @@ final class LayoutOptions {
     if (!faults.isEmpty()) {
       throw new InputException("--fault needs a scenario; a dry run makes the program's own calls");
     }
+    if (!schedule.isEmpty()) {
+      throw new InputException(
+          "--schedule needs a scenario; `dry-run --strict` finds an order that hangs and forces it");
+    }
     Layout like = usual.layout();
     List<Layout> layouts = layouts(like, shapes(like.grid(), shaped, like.gpusPerNode()));
     List<Map<String, String>> variants = List.of(usual.parameters());

@@ -17,6 +17,13 @@ import java.util.StringJoiner;
 public final class StrictDryRun {
   private StrictDryRun() {}
 
+  /// Whether a run that passed has a hazard. Each is also a note, so without notes none is sought.
+  public static boolean hasHazard(Answer answer) {
+    return answer.report().verdict() == Verdict.HEALTHY
+        && !answer.report().notes().isEmpty()
+        && !HazardSearch.of(answer.analysis()).hazards().isEmpty();
+  }
+
   /// The real hang, if a hazard can be made to happen. One that cannot be tried is a failure.
   public static Answer of(DryRun run, DryRunOptions options, Answer passed) {
     if (passed.report().verdict() != Verdict.HEALTHY) {

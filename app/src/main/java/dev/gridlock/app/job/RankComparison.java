@@ -107,17 +107,22 @@ public record RankComparison(
     boolean recorded = trace.callCount(ranks.rank()) > 0 && trace.callCount(ranks.peer()) > 0;
     CallDiff diff =
         recorded ? PeerDiff.between(trace, ranks.rank(), ranks.peer()) : lastCalls(playback, ranks);
+    Set<Integer> differing =
+        diff.rows().stream()
+            .filter(row -> recorded && row.differs())
+            .flatMap(row -> Stream.of(row.call(), row.peerCall()))
+            .collect(toSet());
     RankRecords.Stack own = records.stack(ranks.rank());
     RankRecords.Stack other = records.stack(ranks.peer());
     return new RankComparison(
         ranks,
         new Row(head(playback, ranks.rank()), head(playback, ranks.peer())),
-        diff.rows().stream()
+        abreast(diff.rows()).stream()
             .map(
                 row ->
                     new Row(
-                        call(playback, row.call(), recorded && row.differs()),
-                        call(playback, row.peerCall(), recorded && row.differs())))
+                        call(playback, row.call(), differing.contains(row.call())),
+                        call(playback, row.peerCall(), differing.contains(row.peerCall()))))
             .toList(),
         recorded && diff.firstDifference() < diff.rows().size() ? diff.firstDifference() : -1,
         beside(frames(own, other), frames(other, own), "No stack"),
@@ -125,6 +130,35 @@ public record RankComparison(
             lines(records, ranks.rank()),
             lines(records, ranks.peer()),
             "No log line names this rank"));
+  }
+
+  /// Where both ranks make calls of their own, these share rows. One below the other, a long run of
+  /// the peer's would push the culprit's out of sight.
+  private static List<CallDiff.Row> abreast(List<CallDiff.Row> diff) {
+    List<CallDiff.Row> rows = new ArrayList<>();
+    int left = 0;
+    int right = 0;
+    for (CallDiff.Row row : diff) {
+      if (!row.differs()) {
+        rows.add(row);
+        left = rows.size();
+        right = rows.size();
+        continue;
+      }
+      boolean own = row.call() != Calls.NONE;
+      int at = own ? left++ : right++;
+      if (at == rows.size()) {
+        rows.add(row);
+      } else {
+        CallDiff.Row other = rows.get(at);
+        rows.set(
+            at,
+            own
+                ? new CallDiff.Row(row.call(), other.peerCall())
+                : new CallDiff.Row(other.call(), row.peerCall()));
+      }
+    }
+    return rows;
   }
 
   /// Those of the one rank that has any, up to the call in which it is stuck.
@@ -165,6 +199,9 @@ public record RankComparison(
               + " were recorded, so there is nothing to align.";
     }
     boolean left = calls.get(firstDifference).left().call() != Calls.NONE;
+    if (left && calls.get(firstDifference).right().call() != Calls.NONE) {
+      return "First difference: the two ranks make different calls.";
+    }
     return "First difference: rank "
         + (left ? ranks.rank() : ranks.peer())
         + " makes a call that rank "

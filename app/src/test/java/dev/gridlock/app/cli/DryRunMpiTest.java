@@ -96,6 +96,33 @@ class DryRunMpiTest {
   }
 
   @Test
+  void aSweepSaysWhichLayoutsPassedWithAHazard() throws Exception {
+    Path source =
+        Files.writeString(
+            folder.resolve("swap.c"),
+            """
+            #include <mpi.h>
+            int main(int argc, char **argv) {
+              int rank, size, value = 0;
+              MPI_Init(&argc, &argv);
+              MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+              MPI_Comm_size(MPI_COMM_WORLD, &size);
+              if (size == 2) {
+                MPI_Send(&value, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD);
+                MPI_Recv(&value, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+              }
+              MPI_Barrier(MPI_COMM_WORLD);
+              return MPI_Finalize();
+            }
+            """);
+    String program = compile(source.toString());
+    Invocation run = dryRun("--ranks 2,3 --json --", Mpi.tool("mpirun"), "-np", "{ranks}", program);
+
+    assertThat(run.status()).isZero();
+    assertThat(run.json().get("gaps").toString()).contains("passed on 2x1, but has a hazard");
+  }
+
+  @Test
   void aCrashIsNoRejection() throws Exception {
     String program = compile(Job.resource("/programs/place.c"));
     JsonNode report =
@@ -165,6 +192,8 @@ class DryRunMpiTest {
         "--ranks 4000000 -- python train.py                | needs at least",
         "--ranks 4 --no-sandbox -- ./no-such-program       | cannot start `./no-such-program`",
         "--ranks 2,4 --save x.trace -- mpirun solver       | take one layout",
+        "--ranks 3 --schedule 0:2 -- mpirun solver         | --schedule needs a scenario",
+        "--ranks 3 --calibrate times.txt -- mpirun solver  | these options name one layout",
       })
   void badUsageIsRefused(String options, String message) {
     Invocation run = Invocation.of("dry-run " + options);

@@ -37,6 +37,16 @@ class PageTest {
   }
 
   @Test
+  void callsThatDifferShareARow(@TempDir Path folder) throws IOException {
+    String page = page(Dumps.write(folder, 4, 2), null);
+    int row = page.indexOf("<tr class=\"first\">");
+
+    assertThat(page).contains("the two ranks make different calls");
+    assertThat(page.substring(row, page.indexOf("</tr>", row)))
+        .containsSubsequence("broadcast", "all_reduce");
+  }
+
+  @Test
   void aRankWithoutARecordHasNoFirstDifference(@TempDir Path folder) throws IOException {
     Files.delete(Dumps.write(folder, 4, 2).resolve("trace_rank_2.json"));
     assertThat(page(folder, null))
