@@ -33,6 +33,8 @@ final class ErrorLines {
           "Killed",
           "panicked",
           "non-zero",
+          ": NULL value ",
+          "will now abort",
           "imed out",
           "imeout",
           "annot ",
@@ -60,7 +62,7 @@ final class ErrorLines {
 
   private static final Pattern OF_A_LIBRARY =
       Pattern.compile(
-          "(?: NCCL (?:WARN|ATTN) |Last NCCL warning\\(error\\) log entry \\(may be unrelated\\) '(?!'))(.*)|^(?=.*(?:Test (?:NCCL|CUDA|HIP) failure|NCCL error in:|NVSHMEM Error|: non-zero status: ))(.*)");
+          "(?: NCCL (?:WARN|ATTN) |Last NCCL warning\\(error\\) log entry \\(may be unrelated\\) '(?!'))(.*)|^(?=.*(?:Test (?:NCCL|CUDA|HIP) failure|NCCL error in:|NVSHMEM Error|: non-zero status: |\\d: NULL value ))(.*)");
 
   private static final Pattern EXCEPTION =
       Pattern.compile(
@@ -68,7 +70,7 @@ final class ErrorLines {
 
   private static final Pattern FATAL =
       Pattern.compile(
-          "what\\(\\): |terminate called|\\bFATAL\\b|\\b[Ff]atal(?: Python)?(?: error|:)|Segmentation fault|core dumped|panicked at|Assertion .*failed|Check failed|\\bSIG(?:SEGV|ABRT|BUS)\\b|(?:^|[\\[ ])F\\d{3,4} \\d\\d:|\\d: F \\S|^Killed\\s*$|\\d Killed  ");
+          "what\\(\\): |terminate called|\\bFATAL\\b|\\b[Ff]atal(?: Python)?(?: error|:)|Segmentation fault|core dumped|panicked at|Assertion .*failed|\\b(?:Assert(?:ion)?|ASSERT(?:ION)?) (?i:error|fail)|job will now abort|Check failed|\\bSIG(?:SEGV|ABRT|BUS)\\b|(?:^|[\\[ ])F\\d{3,4} \\d\\d:|\\d: F \\S|^Killed\\s*$|\\d Killed  ");
 
   /// A logger's level, or the word as compilers and libraries put it before a message.
   private static final Pattern ERROR =

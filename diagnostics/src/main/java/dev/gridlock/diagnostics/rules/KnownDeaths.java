@@ -7,15 +7,27 @@ import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.simulator.report.Basis;
 import dev.gridlock.simulator.report.Candidate;
 import dev.gridlock.simulator.report.Citation;
+import dev.gridlock.simulator.trace.Location;
 import dev.gridlock.simulator.trace.Observation;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// Adds to a death what the [Catalogue] knows of its error, and where the process crashed.
 final class KnownDeaths {
+  /// An error this many lines before a crash may have led to it.
+  private static final int NEAR_LINES = 10;
+
+  private static final int MAX_CRASHES = 64;
+
+  /// Lines that only report the crash again.
+  private static final Pattern SIGNAL =
+      Pattern.compile("(?i)segmentation|segfault|core dumped|bus error|signal|\\bSIG[A-Z]{3,4}\\b");
+
   private KnownDeaths() {}
 
   static Candidate explain(RuleContext job, Candidate root) {
@@ -28,6 +40,13 @@ final class KnownDeaths {
       explanation.add("It crashed in " + frame.value() + ".");
       evidence.addAll(RuleContext.cite(List.of(frame), _ -> "the innermost frame that tells"));
     }
+    for (Observation error : errorBeforeCrash(job, root).stream().toList()) {
+      explanation.add(
+          "Just before a crash comes "
+              + UnexplainedError.quote(error)
+              + ", which may have led to it.");
+      evidence.addAll(RuleContext.cite(List.of(error), _ -> "the error before a crash"));
+    }
     Optional<Match> known = match(job, root);
     known.ifPresent(match -> explanation.add(match.meaning()));
     explanation.addAll(root.explanation());
@@ -36,6 +55,31 @@ final class KnownDeaths {
         evidence,
         explanation,
         known.map(Match::remedy).filter(remedy -> !remedy.isEmpty()).orElse(root.fix()));
+  }
+
+  /// Processes that crash together mix their lines, so the error may come before any of them.
+  private static Optional<Observation> errorBeforeCrash(RuleContext job, Candidate death) {
+    if (!death.summary().contains(" crashed with ")) {
+      return Optional.empty();
+    }
+    List<Location> crashes =
+        own(job, death, FactType.EXIT)
+            .filter(exit -> exit.value().startsWith("-"))
+            .flatMap(exit -> Stream.ofNullable(exit.at()))
+            .limit(MAX_CRASHES)
+            .toList();
+    return Stream.of(FactType.ERROR, FactType.OTHER_ERROR)
+        .flatMap(type -> own(job, death, type))
+        .filter(error -> !SIGNAL.matcher(error.value()).find())
+        .filter(error -> crashes.stream().anyMatch(crash -> isJustBefore(error.at(), crash)))
+        .findFirst();
+  }
+
+  private static boolean isJustBefore(@Nullable Location error, Location crash) {
+    return error != null
+        && error.file().equals(crash.file())
+        && error.line() < crash.line()
+        && error.line() >= crash.line() - NEAR_LINES;
   }
 
   /// The row for the dead process's errors. One with a remedy goes first.

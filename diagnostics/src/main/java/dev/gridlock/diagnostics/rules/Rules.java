@@ -92,7 +92,7 @@ public final class Rules {
     UserTerms terms = new UserTerms(job.trace());
     List<Candidate> worded =
         roots.stream()
-            .map(root -> root.cause() == Cause.UNEXPLAINED ? root.withFix(advice(root)) : root)
+            .map(root -> root.cause() == Cause.UNEXPLAINED ? advised(root) : root)
             .map(root -> KnownDeaths.explain(job, root))
             .map(
                 root ->
@@ -168,6 +168,11 @@ public final class Rules {
           "The dumps are taken to come from a job that was stuck. If no timeout wrote them, dump again a minute later and give both sets.");
     }
     return gaps;
+  }
+
+  private Candidate advised(Candidate unexplained) {
+    Candidate advised = unexplained.withFix(advice(unexplained));
+    return ofWaiting.contains(unexplained) ? UnexplainedError.withTimeout(job, advised) : advised;
   }
 
   private String advice(Candidate unexplained) {

@@ -9,6 +9,7 @@ import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.Observation;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /// A process died whose rank is not known.
 final class UnexpectedDeath implements Rule {
@@ -27,7 +28,18 @@ final class UnexpectedDeath implements Rule {
                 Words.capitalised(RuleContext.who(deaths)) + " " + deaths.getFirst().value() + ".",
                 deaths,
                 RuleContext.cite(deaths, Observation::value),
-                "Fix that error first. The other ranks' timeouts and closed connections follow from it.")
+                "Fix that error first." + consequences(job))
             .since(job.onset(deaths)));
+  }
+
+  private static String consequences(RuleContext job) {
+    List<String> seen =
+        Stream.of(FactType.TIMEOUT, FactType.PEER_LOST)
+            .filter(job::has)
+            .map(type -> type == FactType.TIMEOUT ? "timeouts" : "closed connections")
+            .toList();
+    return seen.isEmpty()
+        ? ""
+        : " The other ranks' " + Words.series(seen, "and") + " follow from it.";
   }
 }

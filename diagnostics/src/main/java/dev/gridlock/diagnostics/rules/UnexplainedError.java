@@ -6,6 +6,7 @@ import dev.gridlock.diagnostics.catalogue.Catalogue;
 import dev.gridlock.diagnostics.catalogue.LogSignature;
 import dev.gridlock.diagnostics.catalogue.Match;
 import dev.gridlock.diagnostics.evidence.FactType;
+import dev.gridlock.diagnostics.stacks.StackPosition;
 import dev.gridlock.simulator.Words;
 import dev.gridlock.simulator.report.Basis;
 import dev.gridlock.simulator.report.Candidate;
@@ -14,12 +15,15 @@ import dev.gridlock.simulator.report.Citation;
 import dev.gridlock.simulator.report.Doubt;
 import dev.gridlock.simulator.trace.Ending;
 import dev.gridlock.simulator.trace.Observation;
+import dev.gridlock.simulator.trace.RankState;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /// The job ended on an error that no other rule knows. The first in time is quoted. A timeout or a
@@ -28,6 +32,9 @@ final class UnexplainedError implements Rule {
   private static final int MAX_QUOTE = 200;
   private static final int MAX_LATER = 2;
   private static final int MAX_KINDS = 100;
+
+  /// The ranks, times and source lines in brackets before a message.
+  private static final Pattern LABELS = Pattern.compile("^(?:\\[[^\\[\\]]*+][: ]*+(?=.))*+");
 
   private static final List<FactType> TIMEOUTS = List.of(FactType.TIMEOUT, FactType.WATCHDOG_STUCK);
 
@@ -69,7 +76,7 @@ final class UnexplainedError implements Rule {
     List<Observation> timeouts = firstKind(job, TIMEOUTS);
     List<Observation> errors = earlyErrors(job);
     if (!errors.isEmpty()) {
-      return List.of(ofError(job, errors, timeouts));
+      return List.of(ofError(job, withoutHeadings(errors), timeouts));
     }
     if (!timeouts.isEmpty()) {
       return List.of(ofTimeout(job, timeouts));
@@ -162,14 +169,63 @@ final class UnexplainedError implements Rule {
 
   private static Candidate ofTimeout(RuleContext job, List<Observation> timeouts) {
     Observation first = RuleContext.first(timeouts);
-    Optional<Match> known = row(first);
     return unexplained(
         job,
-        Words.capitalised(RuleContext.who(timeouts))
-            + " timed out, and the evidence does not show whom they waited for.",
+        Words.capitalised(RuleContext.who(timeouts)) + " timed out with " + message(first) + ".",
         RuleContext.cite(timeouts, _ -> "a rank that reports a timeout is usually a victim"),
-        List.of(known.map(Match::meaning).orElse("It printed " + quote(first) + ".")),
-        remedy(known).orElseGet(() -> Advice.collect(job)));
+        Stream.of(
+                row(first).map(Match::meaning).stream(),
+                placeOfWait(job, first).stream(),
+                Stream.of(
+                    "The evidence does not show which rank was late. It may have been busy with other work, stuck or dead."))
+            .flatMap(some -> some)
+            .toList(),
+        remedy(row(first))
+            .orElseGet(
+                () ->
+                    "Look at what the ranks that did not time out printed last. "
+                        + Advice.collect(job)));
+  }
+
+  /// Adds the timeout's own words to a wait for ranks of which nothing is known.
+  static Candidate withTimeout(RuleContext job, Candidate wait) {
+    if (!job.has(FactType.TIMEOUT) || job.ranksThatAre(RankState.UNKNOWN).isEmpty()) {
+      return wait;
+    }
+    Observation first = RuleContext.first(job.all(FactType.TIMEOUT));
+    List<String> explanation = new ArrayList<>(wait.explanation());
+    explanation.add(
+        Words.capitalised(RuleContext.who(List.of(first)))
+            + " timed out with "
+            + message(first)
+            + ".");
+    row(first).map(Match::meaning).ifPresent(explanation::add);
+    explanation.add("The output of the other ranks is needed to tell which was late.");
+    return wait.explained(explanation);
+  }
+
+  private static Optional<String> placeOfWait(RuleContext job, Observation timeout) {
+    return job.all(FactType.EXCEPTION).stream()
+        .filter(raised -> Objects.equals(raised.at(), timeout.at()))
+        .flatMap(raised -> Stream.ofNullable(raised.stack()))
+        .findFirst()
+        .map(stack -> "It waited in " + StackPosition.of(stack) + ".");
+  }
+
+  private static String message(Observation timeout) {
+    return Words.quoted(LABELS.matcher(text(timeout)).replaceFirst("").strip(), MAX_QUOTE);
+  }
+
+  /// C++ names the type of an uncaught exception first, and gives its message on the next line.
+  private static List<Observation> withoutHeadings(List<Observation> errors) {
+    return errors.stream().anyMatch(error -> text(error).contains("what():"))
+        ? errors.stream()
+            .filter(
+                error ->
+                    text(error).contains("what():")
+                        || !text(error).contains("terminate called after"))
+            .toList()
+        : errors;
   }
 
   private static Candidate ofConsequence(RuleContext job, List<Observation> consequences) {
@@ -235,7 +291,7 @@ final class UnexplainedError implements Rule {
         : seen.at().excerpt();
   }
 
-  private static String quote(Observation seen) {
+  static String quote(Observation seen) {
     return Words.quoted(text(seen).strip(), MAX_QUOTE);
   }
 }
