@@ -33,6 +33,8 @@ stage_jar() {
   unzip -qo "$1" -d "$lib/content"
   # Nine tenths of JCuda's native code is a PTX compiler, and Gridlock leaves that to the driver.
   rm -f "$lib"/content/lib/libJNv*.so
+  # zstd-jni comes with its native code for 18 platforms.
+  find "$lib/content" -name 'libzstd-jni-*' ! -path "*/linux/$(uname -m | sed 's/x86_64/amd64/')/*" -delete
   "$JAVA_HOME/bin/jar" -J-XX:TieredStopAtLevel=1 -c0Mf "$lib/${1##*/}" -C "$lib/content" .
   rm -rf "$lib/content"
 }
