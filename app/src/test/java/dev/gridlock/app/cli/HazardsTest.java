@@ -12,6 +12,7 @@ import dev.gridlock.simulator.layout.Layout;
 import dev.gridlock.simulator.report.Report;
 import dev.gridlock.simulator.report.Verdict;
 import dev.gridlock.simulator.trace.DryRun;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -47,6 +48,8 @@ class HazardsTest {
   })
   void strictFindsTheHazardAndNoOther(String name, String cause) throws Exception {
     Path out = folder.resolve(name);
+    // A run that was made to hang leaves the file that orders the ranks.
+    Files.deleteIfExists(Path.of(program + "." + name));
     assertThat(Mpi.record(Mpi.run(3, program, name), false, out).get("verdict").asString())
         .isEqualTo("healthy");
     Report report = Answer.of(Diagnosis.watch(out)).strict().report();
