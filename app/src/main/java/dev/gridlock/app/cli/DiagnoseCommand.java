@@ -14,12 +14,16 @@ import dev.gridlock.simulator.trace.Trace;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 @Command(
     description = "Read what a real job left behind, and name the rank, the reason and the fix.",
@@ -52,9 +56,25 @@ final class DiagnoseCommand implements Subcommand {
   @Option(
       names = "--exit-status",
       paramLabel = "N",
+      converter = StatusOrSignal.class,
       description =
-          "The status with which the job exited, for output that does not say how it ended.")
+          "The status with which the job exited, or Slurm's STATUS:SIGNAL, for output that does not say how it ended.")
   private @Nullable Integer status;
+
+  /// A signal counts as it does in a shell.
+  static final class StatusOrSignal implements ITypeConverter<Integer> {
+    private static final Pattern FORM = Pattern.compile("(-?\\d{1,9})(?::(\\d{1,3}))?");
+
+    @Override
+    public Integer convert(String text) {
+      Matcher parts = FORM.matcher(text.strip());
+      if (!parts.matches()) {
+        throw new TypeConversionException("give a number, or STATUS:SIGNAL as in 0:9");
+      }
+      int signal = parts.group(2) == null ? 0 : Integer.parseInt(parts.group(2));
+      return signal == 0 ? Integer.parseInt(parts.group(1)) : 128 + signal;
+    }
+  }
 
   @Option(
       names = "--summary",

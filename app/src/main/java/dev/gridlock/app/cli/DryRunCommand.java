@@ -22,13 +22,17 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     description =
         "Run your real program on a pretended cluster, on this machine: would it hang? With lists, it tries every layout.",
+    modelTransformer = DryRunCommand.WithoutScenarioOptions.class,
     customSynopsis = "gridlock dry-run LAYOUT [OPTIONS] -- COMMAND...",
     footerHeading = "%nExamples:%n",
     footer = {
@@ -40,6 +44,18 @@ import picocli.CommandLine.Parameters;
     })
 final class DryRunCommand implements Subcommand {
   private static final int MAX_NAMED_GRIDS = 5;
+
+  /// These stay out of the help, but are parsed, so that the refusal can say what to use.
+  static final class WithoutScenarioOptions implements IModelTransformer {
+    @Override
+    public CommandSpec transform(CommandSpec spec) {
+      for (String name : List.of("--fault", "--schedule")) {
+        OptionSpec option = spec.findOption(name);
+        spec.remove(option).addOption(option.toBuilder().hidden(true).build());
+      }
+      return spec;
+    }
+  }
 
   @Mixin private final LayoutOptions layout = new LayoutOptions();
   @Mixin private final DryRunFlags flags = new DryRunFlags();

@@ -180,7 +180,7 @@ public record Answer(
     }
     int ranks = trace().roster().size();
     if (ranks == 0 || trace().roster().ranksThatAre(RankState.FINISHED).size() < ranks) {
-      return "The job made progress, and nothing shows a fault.";
+      return "The job finished or made progress, and nothing shows a fault.";
     }
     return ranks == 1 ? "The one rank finishes." : "All " + Words.count(ranks, "rank") + " finish.";
   }

@@ -70,6 +70,9 @@ class DiagnoseCommandTest {
         .singleElement()
         .asString()
         .startsWith("failure[unexplained]: The job exited with status 3");
+    assertThat(Invocation.of("diagnose --exit-status 0:9", quiet).out()).contains("status 137");
+    assertThat(Invocation.of("diagnose --exit-status 0:0", quiet).status()).isZero();
+    assertThat(Invocation.of("diagnose --exit-status bad", quiet).err()).contains("STATUS:SIGNAL");
     Path failed = file("failed", "RuntimeError: CUDA error: invalid device ordinal\n");
     assertThat(Invocation.of("diagnose --exit-status 0", failed).status()).isOne();
   }
