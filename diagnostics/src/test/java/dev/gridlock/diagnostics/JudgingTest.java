@@ -199,6 +199,47 @@ class JudgingTest {
     assertThat(Timestamps.in("loss 13-45 99:14:05")).isNull();
   }
 
+  private static final String BENCHMARK =
+      """
+      # nThread 1 nGpus 1 minBytes 8
+      #  Rank  0 Group  0 Pid 501 on     check1 device  0 [0x18] NVIDIA A100
+      #  Rank  1 Group  0 Pid 502 on     check1 device  1 [0x2a] NVIDIA A100
+      # Out of bounds values : 0 OK
+      """;
+
+  @Test
+  void aFinishedBenchmarkHidesNoFailureBesideOrAfterIt() {
+    for (String failure :
+        List.of(
+            "[n1:71 :0:71] Caught signal 11 (Segmentation fault: address not mapped to object at address 0x8)\n",
+            "*** The MPI_Comm_size() function was called before MPI_INIT was invoked.\n")) {
+      Folder beside = new Folder().with("check.txt", BENCHMARK).with("job.log", failure);
+      assertThat(beside.report().verdict()).isEqualTo(Verdict.FAILURE);
+      assertThat(new Folder().with("job.log", BENCHMARK + failure).report().verdict())
+          .isEqualTo(Verdict.FAILURE);
+    }
+  }
+
+  @Test
+  void aVariableThatQuotesAMessageIsNoMessage() {
+    Folder folder =
+        new Folder()
+            .with("check.txt", BENCHMARK)
+            .with("env.txt", "LAST=Watchdog caught collective operation timeout\n");
+    assertThat(folder.report().verdict()).isEqualTo(Verdict.HEALTHY);
+  }
+
+  @Test
+  void aCancellationOnAnotherHostIsAnotherJobs() {
+    String cancel =
+        "slurmstepd: error: *** JOB 9 ON %s CANCELLED AT 2026-11-02T10:00:00 DUE TO TIME LIMIT ***\n";
+    Folder job = new Folder().with("check.txt", BENCHMARK);
+    assertThat(job.with("slurm-9.out", cancel.formatted("copier")).report().verdict())
+        .isEqualTo(Verdict.HEALTHY);
+    assertThat(job.with("slurm-9.out", cancel.formatted("check1")).report().verdict())
+        .isNotEqualTo(Verdict.HEALTHY);
+  }
+
   @Test
   void mangledStacksAndTracebacksNeverCrashAReader() {
     Random random = new Random(7);

@@ -10,6 +10,7 @@ import dev.gridlock.diagnostics.evidence.NcclProcess;
 import dev.gridlock.diagnostics.stacks.StackPosition;
 import dev.gridlock.simulator.trace.Location;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -18,6 +19,21 @@ import java.util.stream.Stream;
 /// Takes finished benchmarks out of the evidence. People run one before their job or keep one
 /// beside it, and its clean end says nothing about the job.
 final class Benchmarks {
+  /// A benchmark that reached its closing line has had none of these, so they are another job's.
+  private static final Set<FactType> FATAL =
+      EnumSet.of(
+          FactType.FAULT,
+          FactType.TIMEOUT,
+          FactType.DEATH,
+          FactType.GPU_ERROR,
+          FactType.DUPLICATE_GPU,
+          FactType.NVSHMEM_FAILED,
+          FactType.TEAMS_EXHAUSTED,
+          FactType.PEER_LOST,
+          FactType.CRASHED_IN,
+          FactType.MPI_FAILED,
+          FactType.MPI_ABORTED);
+
   private Benchmarks() {}
 
   /// Removes from `all` each file's part up to a benchmark's closing line, with all else that its
@@ -57,6 +73,11 @@ final class Benchmarks {
     return benchmarks;
   }
 
+  /// A signal counts. A bare exit status may be any step's.
+  static boolean isFatal(Fact fact) {
+    return Relevance.isAny(fact, FATAL) || (fact.is(FactType.EXIT) && fact.value().startsWith("-"));
+  }
+
   private static boolean isAnotherJob(Evidence rest) {
     return !rest.dumps().isEmpty()
         || !rest.watchdogs().isEmpty()
@@ -64,11 +85,8 @@ final class Benchmarks {
         || rest.facts().stream()
             .anyMatch(
                 fact ->
-                    Stream.of(
-                                FactType.CANCELLED,
-                                FactType.TIMEOUT,
-                                FactType.EXIT,
-                                FactType.EXCEPTION)
+                    isFatal(fact)
+                        || Stream.of(FactType.CANCELLED, FactType.EXIT, FactType.EXCEPTION)
                             .anyMatch(fact::is)
                         || (fact.is(FactType.STACK)
                             && fact.stack() != null

@@ -22,6 +22,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -70,6 +71,8 @@ public final class Relevance {
 
   private static final String CAPTURED_OUTPUT = "output.log";
 
+  private static final Pattern CANCELLED_ON = Pattern.compile(" ON (\\S+) CANCELLED AT ");
+
   private static final Pattern PROSE =
       Pattern.compile("(?i)(?:^|/)(?:readme|notes|todo|changelog)\\b[^/]*$|\\.(?:md|rst)$");
 
@@ -96,6 +99,9 @@ public final class Relevance {
       evidence.facts().stream()
           .filter(fact -> !isAny(fact, OF_A_HOST) && !isAny(fact, OF_ANYONE) && !isInterrupt(fact))
           .forEach(this::addFile);
+    } else if (evidence.manifests().isEmpty() && filesWithClosingLines().containsAll(files)) {
+      // A finished benchmark must not hide the failure beside it.
+      evidence.facts().stream().filter(Benchmarks::isFatal).forEach(this::addFile);
     }
     evidence.facts().stream()
         .filter(Relevance::isOfALauncher)
@@ -127,6 +133,12 @@ public final class Relevance {
               + Words.some(List.copyOf(withErrors), 3, "file")
               + " to this job, so they were left out.");
     }
+  }
+
+  private Set<String> filesWithClosingLines() {
+    return evidence.facts(FactType.FINISHED).stream()
+        .map(fact -> fact.at().file())
+        .collect(toSet());
   }
 
   /// Notes quote the messages of other days. They are read only if they are all there is, as when a
@@ -176,7 +188,14 @@ public final class Relevance {
   private boolean mayBeOfItsLauncher(Fact fact) {
     boolean dumped =
         hosts.isEmpty() && fact.is(FactType.EXIT) && dumpedRanks.contains(fact.emitter().task());
-    return isOnItsHosts(fact) && isWithin(fact) && !dumped;
+    return isOnItsHosts(fact) && isWithin(fact) && !dumped && !isCancelledElsewhere(fact);
+  }
+
+  /// Slurm names the host of the batch script. A container may know that host by another name, so
+  /// the job's times count too, where it has any.
+  private boolean isCancelledElsewhere(Fact fact) {
+    Matcher cancel = CANCELLED_ON.matcher(fact.at().excerpt());
+    return times.getCount() == 0 && cancel.find() && !isItsHost(cancel.group(1));
   }
 
   private static boolean isOfARank(Fact fact) {
@@ -224,7 +243,11 @@ public final class Relevance {
   }
 
   private boolean isOnItsHosts(Fact fact) {
-    String host = shortName(fact.emitter().host());
+    return isItsHost(fact.emitter().host());
+  }
+
+  private boolean isItsHost(String name) {
+    String host = shortName(name);
     return host.isEmpty()
         || hosts.isEmpty()
         || host.equals("localhost")

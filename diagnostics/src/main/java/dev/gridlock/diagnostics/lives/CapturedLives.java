@@ -75,8 +75,8 @@ final class CapturedLives {
     }
   }
 
-  /// A traceback or a signal in the output says more than a capture file, but an exit status says
-  /// less.
+  /// A traceback or a signal in the output says more than a capture file, but an exit status or the
+  /// notice of an abort says less.
   private void findDeaths(Map<Integer, Fact> logged, SourceLines lines) {
     // While the job runs on, a traceback may have been handled. PyTorch marks those that were not.
     boolean ended = manifest.exitStatus() != null || evidence.has(FactType.EXIT);
@@ -88,7 +88,9 @@ final class CapturedLives {
                     || (!ended && death.getValue().emitter().rank() < 0));
     if (logged.entrySet().stream()
         .noneMatch(
-            death -> death.getKey() >= 0 && !death.getValue().value().startsWith("exited"))) {
+            death ->
+                death.getKey() >= 0
+                    && !death.getValue().value().matches("exited.*|called MPI_Abort"))) {
       firstDeaths().forEach(death -> deaths.put(death.rank(), fact(death, lines)));
     }
     if (deaths.isEmpty()) {
