@@ -142,8 +142,22 @@ prepare_jvm() {
   [[ -z $doubtful ]] || need_jvm_to_start
 }
 
+# Whether the files among the arguments are read before the optimising compiler would pay off. On few
+# cores it takes their time from the readers, which only some hundreds of megabytes win back. One long
+# file leaves it a core.
+is_small_input() {
+  local path paths=()
+  for path; do [[ $path == -* || ! -e $path ]] || paths+=("$path"); done
+  ((${#paths[@]} > 0 && $(getconf _NPROCESSORS_ONLN) <= 4)) &&
+    find -H "${paths[@]}" -printf '%s\n' |
+    awk '{ bytes += $1 } $1 > 4e6 || bytes > 2e8 || NR > 4000 { exit 1 } END { if (!NR) exit 1 }'
+} 2>/dev/null
+
 # Runs the user's command line, after `prepare_jvm`.
 launch() {
+  if [[ ${1:-} == diagnose ]] && is_small_input "${@:2}"; then
+    gridlock_jvm=("${gridlock_jvm[0]}" -XX:TieredStopAtLevel=1 "${gridlock_jvm[@]:1}")
+  fi
   [[ ${1:-} == capture ]] || exec_jvm "$@"
   # shellcheck source=scripts/capture.sh
   source "${BASH_SOURCE[0]%/*}/capture.sh"

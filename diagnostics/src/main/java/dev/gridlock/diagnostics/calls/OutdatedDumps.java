@@ -6,6 +6,7 @@ import dev.gridlock.diagnostics.evidence.Timestamps;
 import dev.gridlock.diagnostics.lives.Life;
 import dev.gridlock.simulator.trace.Calls;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
@@ -35,13 +36,15 @@ final class OutdatedDumps {
     List<int[]> numbers = dumps.stream().map(communicators).toList();
     for (int index = 0; index < dumps.size(); index++) {
       DumpEntries entries = dumps.get(index).entries();
-      BitSet met = new BitSet();
-      for (int entry = entries.size() - 1; entry >= 0; entry--) {
-        int communicator = numbers.get(index)[entries.kindNumber(entry)];
-        if (entries.kind(entry).peer() != Calls.NONE) {
-          withMessages.set(communicator);
-        } else if (!met.get(communicator) && hadEveryMember(entries, entry)) {
-          met.set(communicator);
+      int[] ofKind = numbers.get(index);
+      BitSet open = new BitSet();
+      for (int kind = 0; kind < ofKind.length; kind++) {
+        (entries.kinds().get(kind).peer() == Calls.NONE ? open : withMessages).set(ofKind[kind]);
+      }
+      for (int entry = entries.size() - 1; entry >= 0 && !open.isEmpty(); entry--) {
+        int communicator = ofKind[entries.kindNumber(entry)];
+        if (open.get(communicator) && hadEveryMember(entries, entry)) {
+          open.clear(communicator);
           finished.mergeInt(communicator, entries.sequence(entry), Math::max);
         }
       }
@@ -50,11 +53,14 @@ final class OutdatedDumps {
     for (int index = 0; index < dumps.size(); index++) {
       Dump dump = dumps.get(index);
       DumpEntries entries = dump.entries();
-      BitSet met = (BitSet) withMessages.clone();
-      for (int entry = entries.size() - 1; entry >= 0; entry--) {
-        int communicator = numbers.get(index)[entries.kindNumber(entry)];
-        if (!met.get(communicator)) {
-          met.set(communicator);
+      int[] ofKind = numbers.get(index);
+      BitSet open = new BitSet();
+      Arrays.stream(ofKind).forEach(open::set);
+      open.andNot(withMessages);
+      for (int entry = entries.size() - 1; entry >= 0 && !open.isEmpty(); entry--) {
+        int communicator = ofKind[entries.kindNumber(entry)];
+        if (open.get(communicator)) {
+          open.clear(communicator);
           // A dump of only the active entries states what else has finished.
           int stated = dump.completed().getOrDefault(entries.kind(entry).group(), 0);
           if (Math.max(stated, entries.sequence(entry)) < finished.get(communicator)) {

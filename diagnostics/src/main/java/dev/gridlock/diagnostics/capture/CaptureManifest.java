@@ -30,12 +30,16 @@ public record CaptureManifest(
   public static final String FILE = "capture.json";
 
   private static final int VERSION = 1;
-  private static final JsonMapper JSON =
-      JsonMapper.builder()
-          .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-          .enable(SerializationFeature.INDENT_OUTPUT)
-          .disable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
-          .build();
+
+  /// Made on first use: it is slow to start, and most jobs have no manifest.
+  private static final class Mapper {
+    static final JsonMapper INSTANCE =
+        JsonMapper.builder()
+            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+            .enable(SerializationFeature.INDENT_OUTPUT)
+            .disable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
+            .build();
+  }
 
   /// Of a job that nobody watched.
   public static final CaptureManifest NONE = of(null, false, false, List.of(), List.of());
@@ -65,18 +69,19 @@ public record CaptureManifest(
 
   public static CaptureManifest read(InputStream in) throws IOException {
     try {
-      JsonNode document = JSON.readTree(in);
+      JsonNode document = Mapper.INSTANCE.readTree(in);
       if (document.path("gridlock_capture").asInt() > VERSION) {
         throw new IOException("a newer Gridlock wrote it; upgrade to read it");
       }
-      return JSON.treeToValue(document, CaptureManifest.class);
+      return Mapper.INSTANCE.treeToValue(document, CaptureManifest.class);
     } catch (JacksonException e) {
       throw new IOException("it is cut off or damaged", e);
     }
   }
 
   public void write(Path folder) {
-    AtomicFile.write(folder.resolve(FILE), out -> out.write(JSON.writeValueAsBytes(this)));
+    AtomicFile.write(
+        folder.resolve(FILE), out -> out.write(Mapper.INSTANCE.writeValueAsBytes(this)));
   }
 
   /// For a launch that was not the command's last.

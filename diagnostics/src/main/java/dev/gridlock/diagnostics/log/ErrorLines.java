@@ -3,9 +3,12 @@ package dev.gridlock.diagnostics.log;
 import dev.gridlock.diagnostics.evidence.Fact;
 import dev.gridlock.diagnostics.evidence.FactType;
 import dev.gridlock.diagnostics.log.Aftermath.Severity;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /// Recognises by its form an error that the catalogue does not know, from any program.
 @SuppressWarnings("BadInstanceof") // It tries a pattern and names the match in one step.
@@ -99,6 +102,15 @@ final class ErrorLines {
       Pattern.compile(
           "^(?:[\\s:|-]++|\\[[^\\[\\]]{0,160}+]|[EF]?[\\d:.,/TZ-]{4,}+(?= )|(?:ERROR|CRITICAL|FATAL|[EF])(?=[ :])|\\d+ (?=\\S+:\\d+])|\\S{1,200}:\\d+])*+");
 
+  private static final Pattern QUOTES = Pattern.compile("^([^`]*)`+$");
+  private static final int MAX_FORMS = 1024;
+
+  /// @param severity null if the line is no error
+  private record Form(boolean ofALibrary, @Nullable Severity severity, boolean waited) {}
+
+  /// Thousands of ranks print one line with other numbers, and the patterns are slow.
+  private final Map<String, Form> forms = new HashMap<>();
+
   private final FactSink facts;
   private final Aftermath aftermath;
 
@@ -114,40 +126,68 @@ final class ErrorLines {
   void read(Line line) {
     if (line.text().contains("Traceback (most")) {
       aftermath.dropHeading(line);
-    } else if (facts.hasAny(line) || aftermath.has(line)) {
-      return;
-    } else if (line.find(OF_A_LIBRARY) instanceof Matcher error) {
-      facts.add(FactType.ERROR, brief(Line.text(error, 1) + Line.text(error, 2)), line);
-    } else if (line.find(NO_ERROR) == null) {
-      readOther(line);
+    } else if (!facts.hasAny(line) && !aftermath.has(line)) {
+      if (forms.size() > MAX_FORMS) {
+        forms.clear();
+      }
+      add(line, forms.computeIfAbsent(withoutNumbers(line.text()), _ -> formOf(line)));
     }
   }
 
-  private void readOther(Line line) {
-    Matcher exception = line.find(EXCEPTION);
+  private void add(Line line, Form form) {
+    if (form.ofALibrary() && line.find(OF_A_LIBRARY) instanceof Matcher error) {
+      facts.add(FactType.ERROR, brief(Line.text(error, 1) + Line.text(error, 2)), line);
+    } else if (form.severity() instanceof Severity severity) {
+      String message =
+          QUOTES.matcher(HEADER.matcher(line.text()).replaceFirst("")).replaceFirst("$1");
+      if (!message.isBlank()) {
+        aftermath.watch(
+            Fact.of(
+                form.waited() ? FactType.TIMEOUT : FactType.OTHER_ERROR,
+                form.waited() ? "" : brief(message),
+                line.emitter(),
+                line.at()),
+            severity);
+      }
+    }
+  }
+
+  private static Form formOf(Line line) {
+    if (line.find(OF_A_LIBRARY) != null) {
+      return new Form(true, null, false);
+    }
+    if (line.find(NO_ERROR) != null) {
+      return new Form(false, null, false);
+    }
     boolean mild = line.find(MILD) != null;
     Severity severity =
-        line.find(FATAL) != null || (exception != null && !mild)
+        line.find(FATAL) != null || (!mild && line.find(EXCEPTION) != null)
             ? Severity.FATAL
             : !mild && line.find(ERROR) != null
                 ? Severity.ERROR
                 : line.find(TROUBLE) != null ? Severity.DOUBTFUL : null;
-    if (severity == null) {
-      return;
+    return new Form(
+        false,
+        severity,
+        severity != Severity.DOUBTFUL
+            && line.find(WAITED) != null
+            && line.find(FOR_OTHERS) != null);
+  }
+
+  /// The patterns here tell numbers apart only by their length, and a lone 0 from the rest.
+  private static String withoutNumbers(String text) {
+    char[] letters = text.toCharArray();
+    for (int at = 0; at < letters.length; at++) {
+      if (isDigit(text, at)
+          && (letters[at] != '0' || isDigit(text, at - 1) || isDigit(text, at + 1))) {
+        letters[at] = '1';
+      }
     }
-    String message = HEADER.matcher(line.text()).replaceFirst("").replaceFirst("^([^`]*)`+$", "$1");
-    if (message.isBlank()) {
-      return;
-    }
-    boolean waited =
-        severity != Severity.DOUBTFUL && line.find(WAITED) != null && line.find(FOR_OTHERS) != null;
-    aftermath.watch(
-        Fact.of(
-            waited ? FactType.TIMEOUT : FactType.OTHER_ERROR,
-            waited ? "" : brief(message),
-            line.emitter(),
-            line.at()),
-        severity);
+    return new String(letters);
+  }
+
+  private static boolean isDigit(String text, int at) {
+    return at >= 0 && at < text.length() && text.charAt(at) >= '0' && text.charAt(at) <= '9';
   }
 
   private static String brief(String message) {

@@ -47,7 +47,7 @@ final class JobOutput {
 
   /// Whether a line reads like that of a program which goes on with its work.
   static boolean showsProgress(String text) {
-    return !text.startsWith("  ") && PROGRESS.matcher(text).find() && !ENDING.matcher(text).find();
+    return !text.startsWith("  ") && !ENDING.matcher(text).find() && PROGRESS.matcher(text).find();
   }
 
   void add(byte[] bytes, int from, int to, int number) {
