@@ -62,12 +62,8 @@ public final class HostEvidence {
     Map<String, String> settings = Proc.environment(ranks.getFirst().pid());
     ProcessTable table = new ProcessTable(ranks);
     List<List<RankStacks>> looks = new ArrayList<>();
-    // RAS and the dumps take seconds when a rank does not answer.
+    // RAS takes seconds when a rank does not answer.
     try (ExecutorService meanwhile = Executors.newVirtualThreadPerTaskExecutor()) {
-      meanwhile.execute(
-          () ->
-              Dumps.request(
-                  settings.getOrDefault(Dumps.PIPE, ""), processes, () -> JobFiles.dumps(ranks)));
       for (int look : List.of(1, 2)) {
         LockSupport.parkNanos(look == 1 ? 0 : interval.toNanos());
         // Any rank's report covers the whole job.
@@ -82,6 +78,12 @@ public final class HostEvidence {
           taken.files("stacks/" + look + "/rank" + taken.rank().number()).forEach(this::save);
           gaps.add(taken.own().gap());
         }
+      }
+      // PyTorch crashes if its job ends while it writes a dump, so a job that moves is not asked.
+      List<String> motion = ranks.stream().map(rank -> variables(rank, looks)).toList();
+      if (motion.contains("same") || !motion.contains("changed")) {
+        Dumps.request(
+            settings.getOrDefault(Dumps.PIPE, ""), processes, () -> JobFiles.dumps(ranks));
       }
     }
     Gpus gpus = new Gpus(ranks);
