@@ -29,8 +29,10 @@ describe() {
 
 # Large jars go in uncompressed, since xz then packs them far better.
 stage_jar() {
-  (($(stat -c %s "$1") > 1500000)) || { cp "$1" "$lib"; return; }
+  (($(stat -c %s "$1") > 1500000)) || [[ ${1##*/} == xz-* ]] || { cp "$1" "$lib"; return; }
   unzip -qo "$1" -d "$lib/content"
+  # With a sealed package in its class cache, the packaged JVM does not start.
+  [[ ${1##*/} != xz-* ]] || sed -i '/^Sealed:/d' "$lib/content/META-INF/MANIFEST.MF"
   # Nine tenths of JCuda's native code is a PTX compiler, and Gridlock leaves that to the driver.
   rm -f "$lib"/content/lib/libJNv*.so
   # zstd-jni comes with its native code for 18 platforms.
