@@ -34,6 +34,9 @@ final class Benchmarks {
           FactType.MPI_FAILED,
           FactType.MPI_ABORTED);
 
+  private static final Set<FactType> ENDINGS =
+      EnumSet.of(FactType.CANCELLED, FactType.EXIT, FactType.EXCEPTION);
+
   private Benchmarks() {}
 
   /// Removes from `all` each file's part up to a benchmark's closing line, with all else that its
@@ -86,8 +89,7 @@ final class Benchmarks {
             .anyMatch(
                 fact ->
                     isFatal(fact)
-                        || Stream.of(FactType.CANCELLED, FactType.EXIT, FactType.EXCEPTION)
-                            .anyMatch(fact::is)
+                        || Relevance.isAny(fact, ENDINGS)
                         || (fact.is(FactType.STACK)
                             && fact.stack() != null
                             && StackPosition.of(fact.stack()).mayWait()));

@@ -35,6 +35,7 @@ import it.unimi.dsi.fastutil.ints.IntSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -115,58 +116,57 @@ public final class HazardSearch {
   /// lost.
   private void findUnanswered(boolean pastLost) {
     Matching matching = analysis.matching();
-    IntStream.range(0, matching.matches())
-        .filter(
-            match ->
-                matching.size(match) < matching.quorum(match)
-                    && matching.communicator(match).kind() == Communicator.Kind.HOST
-                    && !(matching.isCollective(match) && pastLost))
-        .map(matching::first)
-        .filter(call -> calls.operation(call) != Operation.RECV)
-        .findFirst()
-        .ifPresent(
-            call ->
-                add(
-                    Cause.MISSING_PARTICIPANT,
-                    trace,
-                    call,
-                    "Rank "
-                        + calls.rank(call)
-                        + (calls.operation(call) == Operation.SEND
-                            ? " sends a message that rank "
-                                + calls.peer(call)
-                                + " never receives. The job finished only because MPI buffered it or nothing waited for it; a larger one would hang."
-                            : " calls "
-                                + calls.operation(call)
-                                + " on `"
-                                + trace.communicatorOf(call).name()
-                                + "`, which other members never do. The job finished only because the call returned early, with its data buffered."),
-                    "Give the call its partner, or leave it out.",
-                    false));
+    addUnfinished(
+        IntStream.range(0, matching.matches())
+            .filter(
+                match ->
+                    matching.size(match) < matching.quorum(match)
+                        && matching.communicator(match).kind() == Communicator.Kind.HOST
+                        && !(matching.isCollective(match) && pastLost))
+            .map(matching::first)
+            .filter(call -> calls.operation(call) != Operation.RECV),
+        call ->
+            (calls.operation(call) == Operation.SEND
+                ? " sends a message that rank "
+                    + calls.peer(call)
+                    + " never receives. The job finished only because MPI buffered it or nothing waited for it; a larger one would hang."
+                : " calls "
+                    + calls.operation(call)
+                    + " on `"
+                    + trace.communicatorOf(call).name()
+                    + "`, which other members never do. The job finished only because the call returned early, with its data buffered."),
+        "Give the call its partner, or leave it out.");
   }
 
   private void findNeverAwaited() {
-    IntStream.range(0, calls.size())
-        .filter(call -> calls.lane(call) == Calls.REQUEST && calls.state(call) == CallState.PENDING)
-        .findFirst()
-        .ifPresent(
-            call ->
-                add(
-                    Cause.MISSING_PARTICIPANT,
-                    trace,
-                    call,
-                    "Rank "
-                        + calls.rank(call)
-                        + " starts a "
-                        + calls.operation(call)
-                        + " and neither waits for it nor cancels it, so its data is not safe to use.",
-                    "Wait for the request before MPI_Finalize, or cancel it.",
-                    false));
+    addUnfinished(
+        IntStream.range(0, calls.size())
+            .filter(
+                call ->
+                    calls.lane(call) == Calls.REQUEST && calls.state(call) == CallState.PENDING),
+        call ->
+            " starts a "
+                + calls.operation(call)
+                + " and neither waits for it nor cancels it, so its data is not safe to use.",
+        "Wait for the request before MPI_Finalize, or cancel it.");
   }
 
   private void findFreed() {
-    IntStream.range(0, calls.size())
-        .filter(call -> calls.is(call, MessageMode.FREED) && !isConfirmed(call))
+    addUnfinished(
+        IntStream.range(0, calls.size())
+            .filter(call -> calls.is(call, MessageMode.FREED) && !isConfirmed(call)),
+        call ->
+            " frees the request of its "
+                + calls.operation(call)
+                + " without waiting, and nothing tells it later that the message has arrived, so its buffer is never safe to use.",
+        "Wait for the request in place of freeing it.");
+  }
+
+  /// Reports the first of these calls, if there is one.
+  ///
+  /// @param deed what the call's rank does, to follow "Rank 3"
+  private void addUnfinished(IntStream unfinished, IntFunction<String> deed, String fix) {
+    unfinished
         .findFirst()
         .ifPresent(
             call ->
@@ -174,12 +174,8 @@ public final class HazardSearch {
                     Cause.MISSING_PARTICIPANT,
                     trace,
                     call,
-                    "Rank "
-                        + calls.rank(call)
-                        + " frees the request of its "
-                        + calls.operation(call)
-                        + " without waiting, and nothing tells it later that the message has arrived, so its buffer is never safe to use.",
-                    "Wait for the request in place of freeing it.",
+                    "Rank " + calls.rank(call) + deed.apply(call),
+                    fix,
                     false));
   }
 

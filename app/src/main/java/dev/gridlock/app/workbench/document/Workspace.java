@@ -12,6 +12,7 @@ import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
 import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
+import org.jspecify.annotations.Nullable;
 
 /// The open documents, and the active one as everything that the panes watch. Each of those values
 /// is null while there is no such thing.
@@ -71,6 +72,25 @@ public final class Workspace {
 
   public ObservableValue<Problem> problem() {
     return problem;
+  }
+
+  /// A view of whichever kind of result is open.
+  public interface ResultsView {
+    void show(
+        @Nullable Playback playback,
+        @Nullable HostCheck hosts,
+        @Nullable ProfileAnswer profile,
+        @Nullable Problem problem);
+  }
+
+  public void showResults(ResultsView view) {
+    view.show(
+        playback().getValue(), hosts().getValue(), profile().getValue(), problem().getValue());
+  }
+
+  /// What [#showResults] depends on.
+  public ObservableValue<?>[] results() {
+    return new ObservableValue<?>[] {hosts(), profile(), playback(), problem()};
   }
 
   public ObservableValue<BackgroundTask.Status> status() {

@@ -67,18 +67,7 @@ final class ProblemsPane extends StackPane {
     rows.setPlaceholder(
         Controls.hint("No problems", "Nothing is stuck, and there is nothing to note."));
     getChildren().add(rows);
-    Controls.follow(
-        this,
-        () ->
-            show(
-                workspace.playback().getValue(),
-                workspace.hosts().getValue(),
-                workspace.profile().getValue(),
-                workspace.problem().getValue()),
-        workspace.hosts(),
-        workspace.profile(),
-        workspace.playback(),
-        workspace.problem());
+    Controls.follow(this, () -> workspace.showResults(this::show), workspace.results());
   }
 
   @Override

@@ -73,18 +73,7 @@ public final class VerdictBanner extends HBox implements Copying.Source {
             words,
             copy,
             divergence);
-    Controls.follow(
-        this,
-        () ->
-            show(
-                workspace.playback().getValue(),
-                workspace.hosts().getValue(),
-                workspace.profile().getValue(),
-                workspace.problem().getValue()),
-        workspace.hosts(),
-        workspace.profile(),
-        workspace.playback(),
-        workspace.problem());
+    Controls.follow(this, () -> workspace.showResults(this::show), workspace.results());
   }
 
   private void show(
